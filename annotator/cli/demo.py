@@ -1,0 +1,5 @@
+"""The demo survey."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""Predicting, scoring and moving models."""
+
+import typer
+
+commands = typer.Typer()

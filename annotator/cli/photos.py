@@ -1,0 +1,5 @@
+"""Getting photos and labels in and out."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""The report for the crew."""
+
+import typer
+
+commands = typer.Typer()

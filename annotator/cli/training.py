@@ -1,0 +1,5 @@
+"""Training and the papers' ablations."""
+
+import typer
+
+commands = typer.Typer()

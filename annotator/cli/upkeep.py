@@ -1,0 +1,5 @@
+"""Checks, backups and logins."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,1 @@
+"""Long work: its stored state, progress, stopping, and the processes that run it."""

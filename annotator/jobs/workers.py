@@ -1,0 +1,95 @@
+"""Jobs in processes of their own, so that a crash or a full memory never reaches the editor."""
+
+import atexit
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+import traceback
+from multiprocessing.process import BaseProcess
+from pathlib import Path
+
+import psutil
+
+from annotator.jobs.job import Job, JobState, Work
+from storage.project import Project
+
+_workers: dict[tuple[Path, str], BaseProcess] = {}
+_starting = threading.RLock()
+
+
+def start_job(project: Project, name: str, work: Work) -> None:
+    """Begin `work` in a worker and return at once. `work` must be picklable."""
+    job = Job(project, name)
+    with _starting:
+        if _is_alive(job):
+            raise job.busy()
+        job.forget_stop()
+        job.store(JobState(phase="running", message="Starting"))
+        worker = multiprocessing.get_context("spawn").Process(
+            target=_work, args=(project.folder, name, work), name=f"lineside-{name}"
+        )
+        worker.start()
+        _workers[project.folder, name] = worker
+        # Registered after multiprocessing's own hook, which would wait for the worker.
+        atexit.unregister(end_workers)
+        atexit.register(end_workers)
+        _lower_priority(psutil.Process(worker.pid))
+
+
+def job_state(project: Project, name: str) -> JobState:
+    job = Job(project, name)
+    state = job.stored_state()
+    if state.phase == "running" and not _is_alive(job):
+        # Read again: it may have ended well since the first look.
+        state = job.stored_state()
+        if state.phase == "running":
+            state.phase = "interrupted"
+            state.message = "It was cut off: the app was closed, or memory ran out."
+    return state
+
+
+def stop_job(project: Project, name: str) -> None:
+    Job(project, name).request_stop()
+
+
+def end_workers() -> None:
+    """Kill this process's workers. Every job is written to survive that."""
+    with _starting:
+        while _workers:
+            _, worker = _workers.popitem()
+            worker.kill()
+            worker.join()
+
+
+def _is_alive(job: Job) -> bool:
+    with _starting:
+        worker = _workers.get((job.project.folder, job.name))
+        starting = worker and worker.is_alive() and job.stored_state().phase == "running"
+    return bool(starting) or job.is_held()
+
+
+def _lower_priority(process: psutil.Process) -> None:
+    """The reviewer gets the processor first."""
+    if sys.platform == "win32":
+        process.nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
+    else:
+        process.nice(min(process.nice() + 19, 19))
+
+
+def _work(folder: Path, name: str, work: Work) -> None:
+    # Ctrl+C in the terminal is for the app, which then ends its workers.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    job = Job(Project(folder), name)
+    try:
+        job.run(work)
+    except Exception:
+        job.file("log").write_text(traceback.format_exc(), encoding="utf-8")
+
+
+def _exit_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

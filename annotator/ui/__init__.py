@@ -1,0 +1,1 @@
+"""The Gradio window, one module per tab."""

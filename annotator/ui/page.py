@@ -1,0 +1,92 @@
+"""What every tab is built with."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import wraps
+from html import escape
+from typing import Any, ParamSpec, TypeVar
+
+import gradio as gr
+import plotly.graph_objects as go
+
+from annotator.errors import EXPECTED, explain
+from annotator.jobs.job import JobState
+from storage.project import Project
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+TRUTH_BLUE = "#2f7df6"
+PREDICTION_RED = "#ef4444"
+SERIES_COLOURS = ("#0d9488", "#d97706", "#7c3aed", "#db2777", "#65a30d", "#64748b")
+
+
+@dataclass(frozen=True)
+class Page:
+    project: Project
+    window: gr.Blocks
+    tabs: gr.Tabs
+    tab: gr.Tab
+
+    def on_show(self, handler: Callable[..., Any], inputs: Any = None, outputs: Any = None) -> Any:
+        """Run `handler` whenever this tab is chosen."""
+        return self.tab.select(plainly(handler), inputs, outputs, show_progress="hidden")
+
+    def timer(self, seconds: float) -> gr.Timer:
+        """A timer that ticks only while this tab is showing."""
+        timer = gr.Timer(seconds, active=False)
+
+        def follow(chosen: gr.SelectData) -> gr.Timer:
+            return gr.Timer(active=chosen.value == self.tab.label)
+
+        self.tabs.select(follow, None, timer, show_progress="hidden", queue=False)
+        return timer
+
+
+def plainly(handler: Callable[P, R]) -> Callable[P, R]:
+    """Show a handler's expected failures as one sentence."""
+
+    @wraps(handler)
+    def guarded(*args: P.args, **kwargs: P.kwargs) -> R:
+        try:
+            return handler(*args, **kwargs)
+        except (*EXPECTED, OSError) as error:
+            raise gr.Error(escape(explain(error)), print_exception=False) from error
+
+    return guarded
+
+
+def notice(text: str, tone: str = "info") -> str:
+    """HTML for one sentence. The tones are info, good, warn and bad."""
+    return f'<p class="notice {tone}" role="status">{escape(text)}</p>'
+
+
+def job_status(state: JobState) -> str:
+    """HTML for a running or failed job, and nothing for any other."""
+    if state.phase in ("failed", "interrupted"):
+        return notice(state.message, "bad")
+    if state.phase != "running":
+        return ""
+    value = f' value="{state.fraction:.3f}"' if state.total else ""
+    return f'<label class="job">{escape(state.message)}<progress{value}></progress></label>'
+
+
+def figure(title: str, x_title: str = "", y_title: str = "", height: int = 280) -> go.Figure:
+    """An empty plot that reads well in light and dark. Escape users' text before adding it."""
+    grid = {"gridcolor": "rgba(128,128,128,.2)", "zeroline": False, "automargin": True}
+    return go.Figure(
+        layout={
+            "template": "none",
+            "title": {"text": title, "x": 0.02, "font": {"size": 14}},
+            "height": height,
+            "margin": {"l": 48, "r": 12, "t": 40, "b": 40},
+            "paper_bgcolor": "rgba(0,0,0,0)",
+            "plot_bgcolor": "rgba(0,0,0,0)",
+            "font": {"color": "#7b8594", "size": 12},
+            "colorway": SERIES_COLOURS,
+            "legend": {"orientation": "h", "y": -0.28},
+            "xaxis": {"title": x_title, **grid},
+            "yaxis": {"title": y_title, **grid},
+            "uirevision": title,
+        }
+    )

@@ -1,0 +1,1 @@
+"""HTTP routes beside Gradio's, and the middleware that guards both."""

@@ -1,0 +1,5 @@
+"""Findings and reports."""
+
+from fastapi import APIRouter
+
+router = APIRouter(prefix="/api")

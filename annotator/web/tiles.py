@@ -1,0 +1,5 @@
+"""Tiles, thumbnails and crops."""
+
+from fastapi import APIRouter
+
+router = APIRouter(prefix="/api")

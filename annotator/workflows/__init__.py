@@ -1,0 +1,1 @@
+"""What Lineside does, as plain functions that screens and commands both call."""

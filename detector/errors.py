@@ -1,0 +1,2 @@
+class DetectorError(Exception):
+    """Something the user can act on. The message is one plain sentence, shown as it is."""

@@ -1,0 +1,1 @@
+"""The project on disk: database, photos, history and label formats."""

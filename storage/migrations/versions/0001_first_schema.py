@@ -71,6 +71,21 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_table(
+        "imports",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("sources", sa.JSON(), nullable=False),
+        sa.Column("at", sa.DateTime(), nullable=False),
+        sa.Column("survey_id", sa.Integer(), nullable=True),
+        sa.Column("finished", sa.Boolean(), server_default="0", nullable=False),
+        sa.Column("edit_ids", sa.JSON(), server_default="[]", nullable=False),
+        sa.Column("model_ids", sa.JSON(), server_default="[]", nullable=False),
+        sa.ForeignKeyConstraint(
+            ["survey_id"], ["surveys.id"], name=op.f("fk_imports_survey_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_imports")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
         "model_classes",
         sa.Column("model_id", sa.Integer(), nullable=False),
         sa.Column("output", sa.Integer(), nullable=False),
@@ -92,10 +107,17 @@ def upgrade() -> None:
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("width", sa.Integer(), nullable=False),
         sa.Column("height", sa.Integer(), nullable=False),
+        sa.Column("file_size", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("modified_ns", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("orientation", sa.Integer(), server_default="1", nullable=False),
         sa.Column("taken_at", sa.DateTime(), nullable=True),
         sa.Column("latitude", sa.Float(), nullable=True),
         sa.Column("longitude", sa.Float(), nullable=True),
         sa.Column("altitude", sa.Float(), nullable=True),
+        sa.Column("relative_altitude", sa.Float(), nullable=True),
+        sa.Column("gimbal_yaw", sa.Float(), nullable=True),
+        sa.Column("gimbal_pitch", sa.Float(), nullable=True),
+        sa.Column("gimbal_roll", sa.Float(), nullable=True),
         sa.Column("split", sa.Text(), nullable=True),
         sa.ForeignKeyConstraint(
             ["survey_id"], ["surveys.id"], name=op.f("fk_photos_survey_id"), ondelete="CASCADE"
@@ -144,6 +166,33 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_changes_edit_id"), "changes", ["edit_id"], unique=False)
     op.create_index(op.f("ix_changes_photo_id"), "changes", ["photo_id"], unique=False)
+    op.create_table(
+        "imported_labels",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("import_id", sa.Integer(), nullable=False),
+        sa.Column("photo_id", sa.Integer(), nullable=False),
+        sa.Column("classes", sa.Text(), nullable=False),
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["import_id"],
+            ["imports.id"],
+            name=op.f("fk_imported_labels_import_id"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["photo_id"],
+            ["photos.id"],
+            name=op.f("fk_imported_labels_photo_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_imported_labels")),
+    )
+    op.create_index(
+        op.f("ix_imported_labels_import_id"), "imported_labels", ["import_id"], unique=False
+    )
+    op.create_index(
+        op.f("ix_imported_labels_photo_id"), "imported_labels", ["photo_id"], unique=False
+    )
     op.create_table(
         "predicted",
         sa.Column("model_id", sa.Integer(), nullable=False),

@@ -1,0 +1,1 @@
+"""Training: crops in, weights out."""

@@ -23,12 +23,18 @@ def upgrade() -> None:
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("key", sa.Text(), nullable=False),
         sa.Column("author", sa.Text(), nullable=False),
+        sa.Column("window", sa.Text(), nullable=False),
         sa.Column("at", sa.DateTime(), nullable=False),
         sa.Column("action", sa.Text(), nullable=False),
+        sa.Column("undoable", sa.Boolean(), nullable=False),
+        sa.Column("reverses", sa.Integer(), nullable=True),
+        sa.ForeignKeyConstraint(["reverses"], ["edits.id"], name=op.f("fk_edits_reverses")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_edits")),
         sa.UniqueConstraint("key", name=op.f("uq_edits_key")),
         sqlite_autoincrement=True,
     )
+    op.create_index(op.f("ix_edits_author"), "edits", ["author"], unique=False)
+    op.create_index(op.f("ix_edits_reverses"), "edits", ["reverses"], unique=False)
     op.create_table(
         "findings",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -86,6 +92,16 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_table(
+        "merged_classes",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("class_id", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["class_id"], ["classes.id"], name=op.f("fk_merged_classes_class_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_merged_classes")),
+    )
+    op.create_table(
         "model_classes",
         sa.Column("model_id", sa.Integer(), nullable=False),
         sa.Column("output", sa.Integer(), nullable=False),
@@ -136,10 +152,10 @@ def upgrade() -> None:
         sa.Column("y1", sa.Float(), nullable=False),
         sa.Column("x2", sa.Float(), nullable=False),
         sa.Column("y2", sa.Float(), nullable=False),
-        sa.Column("ignored", sa.Boolean(), server_default="0", nullable=False),
-        sa.Column("origin", sa.Text(), nullable=False),
         sa.Column("deleted", sa.Boolean(), server_default="0", nullable=False),
         sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("ignored", sa.Boolean(), server_default="0", nullable=False),
+        sa.Column("origin", sa.Text(), nullable=False),
         sa.ForeignKeyConstraint(["class_id"], ["classes.id"], name=op.f("fk_boxes_class_id")),
         sa.ForeignKeyConstraint(
             ["photo_id"], ["photos.id"], name=op.f("fk_boxes_photo_id"), ondelete="CASCADE"
@@ -154,8 +170,9 @@ def upgrade() -> None:
         sa.Column("photo_id", sa.Integer(), nullable=True),
         sa.Column("kind", sa.Text(), nullable=False),
         sa.Column("target_id", sa.Integer(), nullable=False),
-        sa.Column("before", sa.JSON(none_as_null=True), nullable=True),
-        sa.Column("after", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("before", sa.JSON(), nullable=False),
+        sa.Column("after", sa.JSON(), nullable=False),
+        sa.Column("refused", sa.Boolean(), server_default="0", nullable=False),
         sa.ForeignKeyConstraint(
             ["edit_id"], ["edits.id"], name=op.f("fk_changes_edit_id"), ondelete="CASCADE"
         ),
@@ -166,6 +183,7 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_changes_edit_id"), "changes", ["edit_id"], unique=False)
     op.create_index(op.f("ix_changes_photo_id"), "changes", ["photo_id"], unique=False)
+    op.create_index(op.f("ix_changes_target_id"), "changes", ["target_id"], unique=False)
     op.create_table(
         "imported_labels",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -264,6 +282,24 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("photo_id", name=op.f("pk_reviews")),
     )
     op.create_index(op.f("ix_reviews_status"), "reviews", ["status"], unique=False)
+    op.create_table(
+        "undecided",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("photo_id", sa.Integer(), nullable=False),
+        sa.Column("class_id", sa.Integer(), nullable=False),
+        sa.Column("x1", sa.Float(), nullable=False),
+        sa.Column("y1", sa.Float(), nullable=False),
+        sa.Column("x2", sa.Float(), nullable=False),
+        sa.Column("y2", sa.Float(), nullable=False),
+        sa.Column("deleted", sa.Boolean(), server_default="0", nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["class_id"], ["classes.id"], name=op.f("fk_undecided_class_id")),
+        sa.ForeignKeyConstraint(
+            ["photo_id"], ["photos.id"], name=op.f("fk_undecided_photo_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_undecided")),
+    )
+    op.create_index(op.f("ix_undecided_photo_id"), "undecided", ["photo_id"], unique=False)
     op.create_table(
         "sightings",
         sa.Column("id", sa.Integer(), nullable=False),

@@ -8,7 +8,8 @@ from fastapi.staticfiles import StaticFiles
 
 from annotator import ASSETS
 from annotator.errors import EXPECTED, explain
-from annotator.ui.window import appearance, build_window
+from annotator.folders import ANYWHERE
+from annotator.ui.window import Window, appearance
 from annotator.web import findings, review, tiles
 from storage.project import Project
 
@@ -22,7 +23,10 @@ def create_app(project: Project) -> FastAPI:
         app.add_exception_handler(kind, _refuse)
     # Gradio has taken /assets and /static.
     app.mount("/ui", StaticFiles(directory=ASSETS))
-    return gr.mount_gradio_app(app, build_window(project), path="/", **appearance())
+    app.state.folders = ANYWHERE
+    window = Window(project, ANYWHERE)
+    window.choose_opening_tab()
+    return gr.mount_gradio_app(app, window.blocks, path="/", **appearance())
 
 
 def run_server(project: Project, *, port: int) -> None:

@@ -10,6 +10,7 @@ import gradio as gr
 import plotly.graph_objects as go
 
 from annotator.errors import EXPECTED, explain
+from annotator.folders import Folders
 from annotator.jobs.job import JobState
 from storage.project import Project
 
@@ -27,19 +28,22 @@ class Page:
     window: gr.Blocks
     tabs: gr.Tabs
     tab: gr.Tab
+    folders: Folders
 
     def on_show(self, handler: Callable[..., Any], inputs: Any = None, outputs: Any = None) -> Any:
-        """Run `handler` whenever this tab is chosen."""
+        """Run `handler` whenever this tab comes into view, as the opening tab too."""
         return self.tab.select(plainly(handler), inputs, outputs, show_progress="hidden")
 
     def timer(self, seconds: float) -> gr.Timer:
         """A timer that ticks only while this tab is showing."""
         timer = gr.Timer(seconds, active=False)
-
-        def follow(chosen: gr.SelectData) -> gr.Timer:
-            return gr.Timer(active=chosen.value == self.tab.label)
-
-        self.tabs.select(follow, None, timer, show_progress="hidden", queue=False)
+        showing = f"document.getElementById('{self.tab.elem_id}').style.display !== 'none'"
+        gr.on(
+            [self.tab.select, self.tabs.change],
+            outputs=timer,
+            fn=None,
+            js=f"() => ({{ __type__: 'update', active: {showing} }})",
+        )
         return timer
 
 

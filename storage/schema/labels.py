@@ -5,7 +5,17 @@ A table with a `revision` column is written only through `storage.history`.
 
 from typing import Any
 
-from sqlalchemy import JSON, Boolean, Column, DateTime, ForeignKey, Integer, Table, Text
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    Column,
+    DateTime,
+    ForeignKey,
+    Integer,
+    LargeBinary,
+    Table,
+    Text,
+)
 
 from storage.schema.base import belongs_to, corners, metadata
 
@@ -101,3 +111,11 @@ rejections = Table("rejections", metadata, *_place())
 
 # Proposals that nobody had decided when their photo was marked done: ignore regions until then.
 undecided = Table("undecided", metadata, *_place())
+
+# What each photo looks like, in a few bytes: see `detector.likeness`.
+signatures = Table(
+    "signatures",
+    metadata,
+    belongs_to("photo_id", "photos", primary_key=True),
+    Column("signature", LargeBinary, nullable=False),
+)

@@ -283,6 +283,15 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_reviews_status"), "reviews", ["status"], unique=False)
     op.create_table(
+        "signatures",
+        sa.Column("photo_id", sa.Integer(), nullable=False),
+        sa.Column("signature", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["photo_id"], ["photos.id"], name=op.f("fk_signatures_photo_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("photo_id", name=op.f("pk_signatures")),
+    )
+    op.create_table(
         "undecided",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("photo_id", sa.Integer(), nullable=False),

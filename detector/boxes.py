@@ -1,6 +1,7 @@
 """The one box type, and geometry on it. Rectangles are float `xyxy` rows."""
 
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
@@ -56,6 +57,15 @@ class Truth:
     background_xyxy: np.ndarray = field(default_factory=as_xyxy)
     # Indices of the boxes that are a model's prediction, accepted as it stood.
     accepted: tuple[int, ...] = ()
+
+    def moved(self, move: Callable[[np.ndarray], np.ndarray]) -> Self:
+        """The same, with every rectangle put through `move`."""
+        return replace(
+            self,
+            boxes=replace(self.boxes, xyxy=move(self.boxes.xyxy)),
+            ignored_xyxy=move(self.ignored_xyxy),
+            background_xyxy=move(self.background_xyxy),
+        )
 
 
 def sides(xyxy: np.ndarray) -> np.ndarray:

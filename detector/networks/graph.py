@@ -53,8 +53,12 @@ def ultralytics_config(architecture: Architecture, class_count: int) -> dict[str
     layers = layers_of(architecture)
     index = {layer.name: i for i, layer in enumerate(layers)}
     rows = [
-        [[index[name] for name in layer.inputs] or -1, layer.repeats, layer.block]
-        + [list(layer.arguments)]
+        [
+            [index[name] for name in layer.inputs] or -1,
+            layer.repeats,
+            layer.block,
+            list(layer.arguments),
+        ]
         for layer in layers
     ]
     return {

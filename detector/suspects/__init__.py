@@ -1,0 +1,1 @@
+"""Ordering insulator crops so that the few defective ones come early."""

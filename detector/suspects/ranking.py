@@ -1,0 +1,57 @@
+"""Scores from descriptors, in numpy alone: the server learns from a new mark in an instant."""
+
+import numpy as np
+
+# Enough crops to know what is usual. More would only make large surveys slow.
+REFERENCE_CROPS = 2000
+NEIGHBOURS = 20
+# How far the covariance is pulled towards a sphere, in units of its mean variance.
+SHRINKAGE = 3.0
+
+
+def suspicion(survey: np.ndarray, defective: np.ndarray, sound: np.ndarray) -> np.ndarray:
+    """A score for each row of `survey`, higher for the likelier defect. All are (n, d).
+
+    `defective` and `sound` are crops that a person has examined; either may be empty.
+    """
+    if len(survey) < 2:
+        return np.zeros(len(survey))
+    usual = _sample(survey)
+    if not len(defective):
+        return _unusualness(survey, usual, _sample(sound))
+    return survey @ _discriminant(usual, defective, sound)
+
+
+def _unusualness(survey: np.ndarray, usual: np.ndarray, sound: np.ndarray) -> np.ndarray:
+    """How unlike its nearest neighbours a crop is. One sound look-alike settles it."""
+    centre = usual.mean(axis=0)
+    usual, sound = unit(usual - centre), unit(sound - centre)
+    nearest = min(NEIGHBOURS, max(len(usual) // 4, 2))
+    scores = []
+    for part in np.array_split(survey, len(survey) // REFERENCE_CROPS + 1):
+        crops = unit(part - centre)
+        closest = np.partition(crops @ usual.T, -nearest, axis=1)[:, -nearest:]
+        # The very closest is left out: it is the crop itself, when that is in the sample.
+        likeness = (closest.sum(axis=1) - closest.max(axis=1)) / (nearest - 1)
+        scores.append(-np.maximum(likeness, (crops @ sound.T).max(axis=1, initial=-1)))
+    return np.concatenate(scores)
+
+
+def _discriminant(usual: np.ndarray, defective: np.ndarray, sound: np.ndarray) -> np.ndarray:
+    """Fisher's direction. Nearly all of a survey is sound, so it gives the covariance.
+
+    The crops marked sound are mostly this ranking's own mistakes, so a few weigh a lot.
+    """
+    trust = len(sound) / (len(sound) + NEIGHBOURS) / 2
+    healthy = (1 - trust) * usual.mean(axis=0) + trust * sound.sum(axis=0) / max(len(sound), 1)
+    covariance = np.cov(usual.T)
+    sphere = (SHRINKAGE * covariance.diagonal().mean() + 1e-12) * np.eye(len(covariance))
+    return np.linalg.solve(covariance + sphere, defective.mean(axis=0) - healthy)
+
+
+def _sample(rows: np.ndarray) -> np.ndarray:
+    return rows[:: len(rows) // REFERENCE_CROPS + 1]
+
+
+def unit(rows: np.ndarray) -> np.ndarray:
+    return rows / np.maximum(np.linalg.norm(rows, axis=-1, keepdims=True), 1e-12)

@@ -1,37 +1,106 @@
-"""The web application: our routes first, then Gradio."""
+"""The web application: guards, then our routes, then Gradio."""
+
+import socket
+import threading
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
 
 import gradio as gr
 import uvicorn
-from fastapi import FastAPI, Request
+from fastapi import Depends, FastAPI, Request
 from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
+from starlette.concurrency import run_in_threadpool
 
 from annotator import ASSETS
-from annotator.errors import EXPECTED, explain
-from annotator.folders import ANYWHERE
+from annotator.errors import EXPECTED, MACHINE_FAULTS, explain
+from annotator.folders import ANYWHERE, Folders
+from annotator.jobs.workers import end_workers
 from annotator.ui.window import Window, appearance
 from annotator.web import findings, review, tiles
+from annotator.web.gradio_gate import QUIET_OPTIONS, GradioGate
+from annotator.web.guard import Guard, own_names
+from annotator.web.logins import RequireLogin
+from annotator.workflows.upkeep import back_up_every_day
+from storage.logins import Logins
 from storage.project import Project
 
 
-def create_app(project: Project) -> FastAPI:
+@dataclass(frozen=True)
+class Team:
+    """What serving other people adds to their logins."""
+
+    folders: Folders
+    names: tuple[str, ...] = ()
+
+
+def create_app(project: Project, team: Team | None = None) -> FastAPI:
     app = FastAPI(docs_url=None, redoc_url=None, openapi_url=None)
     app.state.project = project
+    app.state.folders = team.folders if team else ANYWHERE
     for routes in (tiles, review, findings):
         app.include_router(routes.router)
-    for kind in EXPECTED:
+    for kind in (*EXPECTED, *MACHINE_FAULTS):
         app.add_exception_handler(kind, _refuse)
     # Gradio has taken /assets and /static.
     app.mount("/ui", StaticFiles(directory=ASSETS))
-    app.state.folders = ANYWHERE
-    window = Window(project, ANYWHERE)
-    window.choose_opening_tab()
-    return gr.mount_gradio_app(app, window.blocks, path="/", **appearance())
+    _mount_window(app, project, team)
+    # The middleware added last sees a request first.
+    if team:
+        app.add_middleware(RequireLogin, Logins(project.folder))
+        app.add_middleware(Guard, [*own_names(), *team.names], any_address=True)
+    else:
+        app.add_middleware(Guard)
+    return app
 
 
-def run_server(project: Project, *, port: int) -> None:
-    uvicorn.run(create_app(project), host="127.0.0.1", port=port, log_level="warning")
+def run_server(
+    project: Project, listener: socket.socket, team: Team | None, certificate: Path | None
+) -> None:
+    """Serve until Ctrl+C or a request to terminate."""
+    config = uvicorn.Config(
+        create_app(project, team),
+        log_level="warning",
+        ssl_certfile=certificate,
+        ws="none",
+    )
+    threading.Thread(target=back_up_every_day, args=(project,), daemon=True).start()
+    with suppress(KeyboardInterrupt):
+        _Server(config).run([listener])
+
+
+class _Server(uvicorn.Server):
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        end_workers()
+        # An open window holds streams that never end. Edits are sent again until acknowledged.
+        for connection in list(self.server_state.connections):
+            connection.transport.close()
+        await super().shutdown(sockets)
+        self.config.app.state.project.close()
+
+
+def _mount_window(app: FastAPI, project: Project, team: Team | None) -> None:
+    gate = GradioGate(project.cache / "transfers")
+    window = Window(project, app.state.folders, logins=team is not None)
+
+    async def choose_opening_tab(request: Request) -> None:
+        if request.scope["path"] == "/":
+            await run_in_threadpool(window.choose_opening_tab)
+
+    gr.mount_gradio_app(
+        app,
+        window.blocks,
+        path="/",
+        app_kwargs={
+            "dependencies": [Depends(gate), Depends(choose_opening_tab)],
+            "openapi_url": None,
+        },
+        **QUIET_OPTIONS,
+        **appearance(),
+    )
 
 
 def _refuse(_request: Request, error: Exception) -> JSONResponse:
-    return JSONResponse({"detail": explain(error)}, status_code=400)
+    """503 tells the editor that the edit itself is fine, and worth sending again."""
+    return JSONResponse({"detail": explain(error)}, 400 if isinstance(error, EXPECTED) else 503)

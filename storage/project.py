@@ -1,17 +1,18 @@
 """A project: one folder with the database, models, runs and a disposable cache."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
 
-from sqlalchemy import URL, Connection, create_engine, event
+from filelock import FileLock
+from sqlalchemy import Connection
 
 from storage import migrations
-
-DATABASE_NAME = "lineside.db"
-BUSY_SECONDS = 60
+from storage.backups import Backups
+from storage.database import DATABASE_NAME, connect, open_engine
+from storage.errors import StorageError
 
 
 def now() -> datetime:
@@ -23,16 +24,16 @@ class Project:
     def __init__(self, folder: Path) -> None:
         """Open the project in `folder`, creating it when missing."""
         self.folder = folder.expanduser().resolve()
-        self.folder.mkdir(parents=True, exist_ok=True)
         self.cache = self.folder / "cache"
-        self._engine = create_engine(
-            URL.create("sqlite", database=str(self.folder / DATABASE_NAME)),
-            connect_args={"timeout": BUSY_SECONDS, "isolation_level": None},
-            max_overflow=-1,
-        )
-        event.listen(self._engine, "connect", _configure)
-        with self.writing() as db:
-            migrations.upgrade(db)
+        self.database = self.folder / DATABASE_NAME
+        self.backups = Backups(self.folder)
+        _make_writable_folder(self.folder)
+        if not self._is_current():
+            self._upgrade()
+        self._engine = open_engine(self.database)
+        with self._engine.connect() as db:
+            # Takes a lock only when it changes something, as after a restore.
+            db.exec_driver_sql("PRAGMA journal_mode = WAL")
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
@@ -52,7 +53,29 @@ class Project:
     def close(self) -> None:
         self._engine.dispose()
 
+    def _is_current(self) -> bool:
+        return migrations.known_revision(self.database) == migrations.revisions()[-1]
 
-def _configure(connection: Any, _record: object) -> None:
-    for pragma in ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON"):
-        connection.execute(f"PRAGMA {pragma}")
+    def _upgrade(self) -> None:
+        with FileLock(self.folder / ".upgrade.lock"):
+            if self._is_current():
+                return
+            if migrations.known_revision(self.database):
+                self.backups.take("upgrade")
+            elif self.backups.newest_first():
+                # An empty project would hide the loss, and in time push out the backups.
+                raise StorageError(f"{self.database} is gone; `lineside restore` brings it back.")
+            with connect(self.database) as db:
+                db.execute("PRAGMA journal_mode = WAL")
+            migrations.upgrade(self.database)
+
+
+def _make_writable_folder(folder: Path) -> None:
+    advice = "choose another folder with --project"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise StorageError(f"{folder} cannot be made ({error.strerror}); {advice}.") from error
+    for path in (folder, folder / DATABASE_NAME):
+        if path.exists() and not os.access(path, os.W_OK):
+            raise StorageError(f"{path} is read-only; make it writable, or {advice}.")

@@ -5,6 +5,8 @@ import socket
 import subprocess
 import sys
 import time
+from contextlib import closing, suppress
+from http.client import HTTPConnection
 from pathlib import Path
 
 APP = [sys.executable, str(Path(__file__).parent.parent / "app.py")]
@@ -35,12 +37,13 @@ class Server:
     def start(self):
         self.process = subprocess.Popen([*APP, "serve", "--no-browser", *self.options])
         while self.process.poll() is None:
-            try:
-                socket.create_connection(("127.0.0.1", self.port)).close()
+            # The socket listens long before the app answers.
+            with suppress(ConnectionError), closing(HTTPConnection("127.0.0.1", self.port)) as http:
+                http.request("HEAD", "/ui/logo.svg")
+                http.getresponse()
                 return self
-            except ConnectionError:
-                time.sleep(0.02)
-        raise RuntimeError("The server ended before it listened.")
+            time.sleep(0.02)
+        raise RuntimeError("The server ended before it answered.")
 
     def kill(self):
         if self.process:

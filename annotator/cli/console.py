@@ -13,6 +13,7 @@ from rich.progress import Progress as ProgressBar
 
 from annotator.jobs.job import Job, Result, Work
 from annotator.jobs.progress import Progress
+from annotator.workflows.upkeep import back_up_daily
 from storage.project import Project
 
 DEFAULT_PROJECT = user_data_path("lineside", appauthor=False) / "project"
@@ -56,6 +57,7 @@ def run_job(project: Project, name: str, work: Work) -> Result:
         TaskProgressColumn(),
         TimeRemainingColumn(),
     )
+    back_up_daily(project)
     job = Job(project, name)
     job.forget_stop()
     with ProgressBar(

@@ -9,7 +9,7 @@ from typing import Any, ParamSpec, TypeVar
 import gradio as gr
 import plotly.graph_objects as go
 
-from annotator.errors import EXPECTED, explain
+from annotator.errors import EXPECTED, MACHINE_FAULTS, explain
 from annotator.folders import Folders
 from annotator.jobs.job import JobState
 from storage.project import Project
@@ -54,7 +54,7 @@ def plainly(handler: Callable[P, R]) -> Callable[P, R]:
     def guarded(*args: P.args, **kwargs: P.kwargs) -> R:
         try:
             return handler(*args, **kwargs)
-        except (*EXPECTED, OSError) as error:
+        except (*EXPECTED, *MACHINE_FAULTS) as error:
             raise gr.Error(escape(explain(error)), print_exception=False) from error
 
     return guarded

@@ -88,7 +88,7 @@ class Fog(albumentations.RandomFog):
     def get_params_dependent_on_data(self, params: Params, data: Params) -> Params:
         rng = self.random_generator
         patches = [side // FOG_PATCH_PX + 2 for side in params["shape"][:2]]
-        depth = 3.5 * rng.uniform(*self.fog_coef_range) * rng.uniform(0.6, 1.4, patches)
+        depth = 2.8 * rng.uniform(*self.fog_coef_range) * rng.uniform(0.6, 1.4, patches)
         return {"opacity": _table(1 - np.exp(-depth)), "white": int(rng.integers(200, 236))}
 
     def apply(self, img: np.ndarray, opacity: np.ndarray, white: int, **params: Any) -> np.ndarray:

@@ -68,4 +68,6 @@ def resample(
 
 def as_jpeg(pixels: np.ndarray, quality: int = JPEG_QUALITY) -> bytes:
     bgr = cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR)
-    return cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, quality])[1].tobytes()
+    # Colour keeps its full resolution: rust and flashover marks are a few pixels wide.
+    colour = [cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444]
+    return cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, quality, *colour])[1].tobytes()

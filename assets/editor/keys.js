@@ -1,0 +1,59 @@
+/** The table of keys, which both the keyboard and the help read. */
+
+import { showFailure } from "./dom.js";
+
+const NAMES = { ArrowLeft: "←", ArrowRight: "→", ArrowUp: "↑", ArrowDown: "↓", Delete: "Del", Escape: "Esc" };
+// What a focused control needs for itself.
+const OF_CONTROLS = /^(Shift\+)?(Tab|Enter| |←|→|↑|↓|Home|End)$/;
+const FIELDS = "textarea, select, input:not([type=range], [type=checkbox], [type=radio])";
+
+/** A key press as the table writes it, such as `Ctrl+Shift+Z`. */
+export function chordOf({ key, code, ctrlKey, metaKey, altKey, shiftKey }) {
+  // By position where the layout gives no Latin letter (Cyrillic, Chinese) or digit (French).
+  const [, digit, letter] = /^(?:Digit(\d)|Key([A-Z]))$/.exec(code) ?? [];
+  const isForeign = key === "Process" || /^[^ -~]$/.test(key);
+  const typed = key.length === 1 ? key.toUpperCase() : key;
+  const name = NAMES[key] ?? digit ?? (isForeign && letter ? letter : typed);
+  const isSign = /^[^A-Z ]$/.test(name);
+  const held = [(ctrlKey || metaKey) && "Ctrl", altKey && "Alt", shiftKey && !isSign && "Shift"];
+  return [...held, name].filter(Boolean).join("+");
+}
+
+export class Keys {
+  /** Each `{ keys, label, group, run(chord), release?, repeats?, shown? }`. */
+  bindings = [];
+  #held = new Map();
+
+  /** Keys work at once, without a click, whenever `root` shows and no dialog is open. */
+  constructor(root, home) {
+    addEventListener("keydown", (event) => {
+      if (!root.offsetParent || document.querySelector("dialog:modal")) return;
+      const inControl = event.target !== home && event.target !== document.body;
+      if (inControl && event.key === "Escape") return home.focus();
+      if (event.target.matches(FIELDS)) return;
+      const chord = chordOf(event);
+      if (!(inControl && OF_CONTROLS.test(chord))) this.#press(chord, event);
+    });
+    addEventListener("keyup", (event) => this.#release(event.code));
+    addEventListener("blur", () => [...this.#held.keys()].forEach((code) => this.#release(code)));
+  }
+
+  add(binding) {
+    this.bindings.push(binding);
+  }
+
+  #press(chord, event) {
+    const binding = this.bindings.find(({ keys }) => keys.includes(chord));
+    if (!binding) return;
+    event.preventDefault();
+    // A key that sticks must not mark a hundred photos done.
+    if (event.repeat && !binding.repeats) return;
+    if (binding.release) this.#held.set(event.code, binding);
+    Promise.resolve(binding.run(chord, event)).catch(showFailure);
+  }
+
+  #release(code) {
+    this.#held.get(code)?.release();
+    this.#held.delete(code);
+  }
+}

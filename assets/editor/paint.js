@@ -1,0 +1,81 @@
+/** How shapes look on a canvas. Rectangles are in screen space. */
+
+import { sides } from "./rectangles.js";
+
+const HALO = "rgba(0, 0, 0, 0.45)";
+const TAG_HEIGHT = 16;
+
+/** Truth and predictions differ in line as well as colour, for those who cannot tell the colours. */
+export const LOOKS = {
+  truth: { colour: "#3b8bff", width: 2, dash: [] },
+  undecided: { colour: "#ff4747", width: 2, dash: [7, 4] },
+  settled: { colour: "#ff4747", width: 1, dash: [4, 4] },
+  rejected: { colour: "#cbd5e1", width: 1, dash: [2, 3] },
+  ignored: { colour: "#cbd5e1", width: 1, dash: [] },
+};
+
+export function lookOf(shape) {
+  if (shape.kind === "box") return shape.ignored ? LOOKS.ignored : LOOKS.truth;
+  if (shape.rejected) return LOOKS.rejected;
+  return shape.undecided ? LOOKS.undecided : LOOKS.settled;
+}
+
+/** Empty a canvas that is `size` CSS pixels large, and give its context in those units. */
+export function cleared(canvas, size) {
+  const [width, height] = size.map((side) => Math.round(side * devicePixelRatio));
+  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+  const context = canvas.getContext("2d");
+  context.reset();
+  context.scale(devicePixelRatio, devicePixelRatio);
+  context.font = "600 11px system-ui, sans-serif";
+  context.textBaseline = "middle";
+  return context;
+}
+
+/** `plain` leaves out the dark edge that sets a line off from the sky, for speed. */
+export function outline(context, rectangles, { colour, width, dash }, plain = false) {
+  const passes = plain ? [[colour, 1]] : [[HALO, width + 2], [colour, width]];
+  context.setLineDash(dash);
+  for (const [style, lineWidth] of passes) {
+    Object.assign(context, { strokeStyle: style, lineWidth });
+    const crisp = (value) => Math.round(value) + (lineWidth % 2) / 2;
+    for (const xyxy of rectangles) {
+      const snapped = xyxy.map(crisp);
+      context.strokeRect(snapped[0], snapped[1], ...sides(snapped));
+    }
+  }
+}
+
+/** A row of `{ text, colour }` labels from `[x, y]`, their top left corner. */
+export function tags(context, labels, [x, y]) {
+  let [left, top] = [Math.round(x), Math.round(y)];
+  for (const { text, colour } of labels) {
+    const width = Math.ceil(context.measureText(text).width) + 8;
+    context.fillStyle = colour;
+    context.fillRect(left, top, width, TAG_HEIGHT);
+    context.fillStyle = inkOn(context.fillStyle);
+    context.fillText(text, left + 4, top + TAG_HEIGHT / 2 + 0.5);
+    left += width + 1;
+  }
+}
+
+/** A box's labels stand on it and a prediction's hang under it, so a pair never collides. */
+export function tagCorner(shape, [x1, y1, , y2]) {
+  return [Math.max(x1 - 1, 0), shape.kind === "box" ? Math.max(y1 - TAG_HEIGHT - 1, 0) : y2 + 2];
+}
+
+function inkOn(hexColour) {
+  const [red, green, blue] = [1, 3, 5].map((at) => parseInt(hexColour.slice(at, at + 2), 16));
+  return 0.3 * red + 0.59 * green + 0.11 * blue > 150 ? "#111827" : "#fff";
+}
+
+/** A function that calls `draw` once before the next frame, however often it is called. */
+export function oncePerFrame(draw) {
+  let requested = 0;
+  return () => {
+    requested ||= requestAnimationFrame(() => {
+      requested = 0;
+      draw();
+    });
+  };
+}

@@ -98,7 +98,10 @@ def is_in_use(file: Path) -> bool:
         with connect(file, timeout=0) as db:
             db.execute("PRAGMA journal_mode = DELETE")
     except sqlite3.DatabaseError as error:
-        return not _is_damage(error)
+        if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
+            return True
+        if not _is_damage(error):
+            raise
     return False
 
 

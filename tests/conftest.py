@@ -2,6 +2,7 @@ import pytest
 
 from annotator.jobs.workers import end_workers
 from storage.project import Project
+from tests.offline import NetworkWatch
 
 
 @pytest.fixture
@@ -10,3 +11,16 @@ def project(tmp_path):
     yield opened
     end_workers()
     opened.close()
+
+
+@pytest.fixture
+def offline(tmp_path, monkeypatch):
+    """Fails the test if a process that it starts, or a child of one, tries another machine."""
+    watch = NetworkWatch(tmp_path / "network.log")
+    for name, value in watch.environment.items():
+        monkeypatch.setenv(name, value)
+    # Some libraries keep their telemetry quiet when they see this, and users do not have it.
+    monkeypatch.delenv("CI", raising=False)
+    yield watch
+    assert watch.processes, "No process was watched."
+    assert watch.attempts == []

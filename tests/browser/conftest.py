@@ -30,3 +30,10 @@ def server(project):
     app = Server(project.folder)
     yield app
     app.kill()
+
+
+@pytest.fixture
+def offline(offline, page):
+    """In a browser test, the page is watched too."""
+    offline.watch_browser(page.context)
+    return offline

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, delete, func, insert, select, update
 
 from storage.errors import StorageError
 from storage.schema import metadata
-from storage.schema.labels import classes, merged_classes
+from storage.schema.labels import boxes, classes, merged_classes
 
 LONGEST_NAME = 100
 
@@ -23,6 +23,11 @@ class LabelClass:
 
 def list_classes(db: Connection) -> list[LabelClass]:
     return [LabelClass(*row) for row in db.execute(select(classes).order_by(classes.c.id))]
+
+
+def box_counts(db: Connection) -> dict[int, int]:
+    counted = select(boxes.c.class_id, func.count()).where(~boxes.c.deleted)
+    return dict(db.execute(counted.group_by(boxes.c.class_id)).all())
 
 
 def name_key(name: str) -> str:

@@ -1,7 +1,7 @@
 """Each photo's status: new, started, done, approved or returned."""
 
 from collections.abc import Iterable
-from typing import Literal
+from typing import Literal, get_args
 
 from sqlalchemy import Connection, insert
 
@@ -10,7 +10,7 @@ from storage.history import Edit, rows_by_id
 from storage.schema.labels import reviews
 
 Status = Literal["new", "started", "done", "approved", "returned"]
-
+STATUSES: tuple[Status, ...] = get_args(Status)
 # Only these train and score.
 FINISHED = ("done", "approved")
 # An approval holds for the boxes that were approved, so a changed photo awaits another.

@@ -1,0 +1,63 @@
+"""Changing photos' status without teaching the model what nobody has said."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from sqlalchemy import select
+
+from annotator.workflows.review.assessment import Assessment
+from annotator.workflows.review.places import live_places
+from storage.history import Edit, among
+from storage.models import get_active
+from storage.reviews import FINISHED, Status, set_status
+from storage.schema.labels import reviews, undecided
+
+PHOTOS_AT_ONCE = 2000
+
+
+def change_status(
+    edit: Edit,
+    photo_ids: Sequence[int],
+    status: Status,
+    note: str = "",
+    threshold: float | None = None,
+) -> None:
+    """`threshold` is where the reviewer's slider stood. The model's counts too, if it is lower."""
+    rows = select(reviews.c.photo_id, reviews.c.status).where(among(reviews.c.photo_id, photo_ids))
+    current = dict(edit.db.execute(rows).all())
+    if status == "approved":
+        current = {photo_id: was for photo_id, was in current.items() if was != status}
+    # Two people may finish a photo together, but nobody approves or overrules what they never saw.
+    free = {
+        photo_id
+        for photo_id, was in current.items()
+        if status == "done" and was in ("new", "started", "done")
+    }
+    open_places = _proposals(edit, list(current), threshold) if status in FINISHED else []
+    taken = set_status(edit, free, status, note, guarded=False)
+    taken += set_status(edit, current.keys() - free, status, note)
+    finished = set(taken)
+    edit.add(undecided, [place for place in open_places if place["photo_id"] in finished])
+
+
+def retire_undecided(edit: Edit, photo_ids: Sequence[int]) -> None:
+    """Drop the undecided places that a box or a rejection has since answered."""
+    places = live_places(edit.db, undecided, photo_ids)
+    if len(places):
+        found = Assessment(edit.db, np.unique(places.photo_ids), places)
+        edit.delete(undecided, places.ids[~found.unanswered].tolist())
+
+
+def _proposals(edit: Edit, photo_ids: list[int], threshold: float | None) -> list[dict[str, float]]:
+    """Rows for the proposals that are open, and not yet recorded as undecided."""
+    model = get_active(edit.db)
+    if model is None:
+        return []
+    lowest = model.threshold if threshold is None else min(threshold, model.threshold)
+    rows = []
+    for start in range(0, len(photo_ids), PHOTOS_AT_ONCE):
+        some = photo_ids[start : start + PHOTOS_AT_ONCE]
+        found = Assessment.of_model(edit.db, some, model.id, lowest)
+        sure = found.predictions.boxes.scores >= lowest
+        rows += found.predictions[found.proposals & sure & ~found.left_undecided].as_rows()
+    return rows

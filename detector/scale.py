@@ -40,6 +40,10 @@ class WorkingScale(BaseModel, frozen=True):
         whole = _nearest(REDUCTIONS, side / 448)
         return (fine, whole) if whole > fine else (fine,)
 
+    def pixels_for(self, size_wh: tuple[int, int]) -> float:
+        """How many pixels the network looks at for one photo."""
+        return sum(math.prod(size_wh) / reduction**2 for reduction in self.reductions_for(size_wh))
+
 
 def choose_scale(photos: Iterable[tuple[tuple[int, int], np.ndarray]]) -> WorkingScale:
     """From each photo's size and its boxes' `xyxy`. At least one photo must have a box."""

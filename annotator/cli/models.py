@@ -1,5 +1,83 @@
 """Predicting, scoring and moving models."""
 
+from functools import partial
+from typing import Annotated, Literal
+
 import typer
 
+from annotator.cli.console import DEFAULT_PROJECT, JsonOption, ProjectOption, run_job, show
+from annotator.jobs.job import Result
+from storage.project import Project
+
 commands = typer.Typer()
+
+ModelOption = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME_OR_FILE",
+        help="A model of the project, or a model file.",
+        show_default="the active model",
+    ),
+]
+DeviceOption = Annotated[
+    str | None, typer.Option(help="cpu, cuda, cuda:N or mps.", show_default="the fastest")
+]
+MOST_PROBLEMS = 10
+
+
+@commands.command()
+def predict(
+    project: ProjectOption = DEFAULT_PROJECT,
+    model: ModelOption = None,
+    device: DeviceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Predict every photo that the model has not. Stop with Ctrl+C; run it again to resume."""
+    from annotator.workflows.survey_prediction import JOB, predict_survey
+
+    result = run_job(Project(project), JOB, partial(predict_survey, model=model, device=device))
+    text = "{model} predicted {photos:,} photos in {seconds:.1f} s: {predictions:,} predictions."
+    show(result, "\n".join([text.format(**result), *_problems(result)]), as_json=as_json)
+
+
+@commands.command()
+def evaluate(
+    project: ProjectOption = DEFAULT_PROJECT,
+    model: ModelOption = None,
+    split: Annotated[
+        Literal["train", "val", "test"] | None,
+        typer.Option(help="Score only this split.", show_default="every done photo"),
+    ] = None,
+    device: DeviceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Score a model on whole done photos. Those it has trained on never count."""
+    from annotator.workflows.evaluate import evaluate
+
+    work = partial(evaluate, model=model, split=split, device=device)
+    result = run_job(Project(project), "evaluate", work)
+    show(result, "\n".join([*_score_lines(result), *_problems(result)]), as_json=as_json)
+
+
+def _score_lines(result: Result) -> list[str]:
+    rows = {"all": result, **{f"class {name}": row for name, row in result["by_class"].items()}}
+    rows |= {f"{size} boxes": row for size, row in result["by_size"].items()}
+    width = max(map(len, rows))
+    lines = [
+        "{model} on {photos:,} photos, at a confidence of {threshold:.2f}".format(**result),
+        f"{'':{width}}   boxes   mAP50  mAP50-95  precision  recall     F1",
+    ]
+    figures = "{boxes:8,}{map50:8.3f}{map50_95:10.3f}{precision:11.3f}{recall:8.3f}{f1:7.3f}"
+    lines += [f"{label:{width}}{figures.format(**row)}" for label, row in rows.items()]
+    notes = {
+        "provisional": "With so few boxes, these scores are provisional.",
+        "seen_in_training": "Photos left out because the model has trained on them: {:,}.",
+        "accepted": "Boxes that are accepted predictions, and flatter their model: {:,}.",
+    }
+    return lines + [note.format(result[key]) for key, note in notes.items() if result[key]]
+
+
+def _problems(result: Result) -> list[str]:
+    problems = result["problems"]
+    more = len(problems) - MOST_PROBLEMS
+    return problems[:MOST_PROBLEMS] + ([f"{more:,} more could not be read."] if more > 0 else [])

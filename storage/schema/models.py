@@ -9,6 +9,8 @@ models = Table(
     Column("name", Text, nullable=False, unique=True),
     # Relative to the project; empty for predictions imported without their model.
     Column("path", Text),
+    # The same for two files that would predict the same.
+    Column("fingerprint", Text, unique=True),
     Column("threshold", Float, nullable=False),
     Column("created_at", DateTime, nullable=False),
     sqlite_autoincrement=True,
@@ -23,7 +25,7 @@ model_classes = Table(
     Column("class_id", Integer, ForeignKey("classes.id"), nullable=False),
 )
 
-# A model has looked at a photo, whether or not it found anything.
+# A model has looked at a photo, whether or not it found anything. Row ids give the order.
 predicted = Table(
     "predicted",
     metadata,

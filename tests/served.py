@@ -27,24 +27,33 @@ def lineside(folder, *arguments):
     return json.loads(done.stdout)
 
 
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def wait_for_answer(process, port):
+    """The socket listens long before the app answers."""
+    while process.poll() is None:
+        with suppress(ConnectionError), closing(HTTPConnection("127.0.0.1", port)) as http:
+            http.request("GET", "/favicon.ico")
+            http.getresponse().read()
+            return
+        time.sleep(0.02)
+    raise RuntimeError("The server ended before it answered.")
+
+
 class Server:
     def __init__(self, folder, *options):
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self.port = probe.getsockname()[1]
+        self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.options = ["--project", str(folder), "--port", str(self.port), *options]
         self.process = None
 
     def start(self):
         self.process = subprocess.Popen([*APP, "serve", "--no-browser", *self.options])
-        while self.process.poll() is None:
-            # The socket listens long before the app answers.
-            with suppress(ConnectionError), closing(HTTPConnection("127.0.0.1", self.port)) as http:
-                http.request("HEAD", "/ui/logo.svg")
-                http.getresponse()
-                return self
-            time.sleep(0.02)
-        raise RuntimeError("The server ended before it answered.")
+        wait_for_answer(self.process, self.port)
+        return self
 
     def kill(self):
         if self.process:

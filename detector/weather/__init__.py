@@ -55,7 +55,7 @@ class WeatherMix(BaseModel):
         return self.render(conditions[rng.integers(len(conditions))], rgb, rng)
 
     def render(self, condition: str, rgb: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        # Albumentations imports torch, which a process that only stores the mix must not.
+        # Albumentations takes half a second to import, and most processes only store the mix.
         from detector.weather.effects import lay_on
 
         for effect in CONDITIONS[condition]:

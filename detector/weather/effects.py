@@ -6,6 +6,7 @@ crop. These subclasses keep their parameters and draw differently; each says how
 
 import os
 import random
+import sys
 from collections.abc import Callable
 from functools import cache
 from typing import Any
@@ -15,8 +16,10 @@ import numpy as np
 
 # Importing Albumentations would otherwise ask the internet for its newest version.
 os.environ["NO_ALBUMENTATIONS_UPDATE"] = "1"
+# It also tries its optional tensor converters, and so would bring torch into the server.
+sys.modules.setdefault("albumentations.pytorch", None)  # type: ignore[arg-type]
 
-import albumentations
+import albumentations  # noqa: E402
 
 Params = dict[str, Any]
 

@@ -1,0 +1,64 @@
+"""The Weather tab's previews as two layers of HTML: pictures at once, predictions when ready."""
+
+from base64 import b64encode
+from html import escape
+
+import numpy as np
+
+from annotator.workflows.crops import as_jpeg
+from annotator.workflows.weather.previews import ORIGINAL, View
+from detector.boxes import Boxes
+from detector.matching import Verdict, judge
+from detector.weather import WeatherMix
+
+
+def picture_layer(view: View, mix: WeatherMix) -> str:
+    boxes = _rectangles(view.place.truth.boxes.xyxy, "truth")
+    tiles = []
+    for condition, pixels in view.previews(mix).items():
+        height, width = pixels.shape[:2]
+        source = f"data:image/jpeg;base64,{b64encode(as_jpeg(pixels)).decode()}"
+        picture = f'<image href="{source}" width="{width}" height="{height}"/>'
+        left_out = condition not in (ORIGINAL, *mix.conditions)
+        tiles.append(_tile(view, picture + boxes, condition + " (left out)" * left_out))
+    return "".join(tiles)
+
+
+def prediction_layer(view: View, found: list[Boxes]) -> str:
+    return "".join(
+        _tile(view, _rectangles(boxes.xyxy, "prediction"), _outcome(view, boxes)) for boxes in found
+    )
+
+
+def heading(view: View) -> str:
+    photo = f'<a href="/?photo={view.photo.id}">{escape(view.photo.name)}</a>'
+    size = "at full size" if view.reduction == 1 else f"{view.reduction:g} times smaller"
+    return (
+        f'<p class="muted">{photo}, place {view.index + 1} of {len(view.places)}, {size}, '
+        "as training sees it</p>"
+    )
+
+
+def _outcome(view: View, found: Boxes) -> str:
+    if not view.done:
+        return f"{len(found)} predicted"
+    verdicts = judge(found, view.place.truth)
+    matches = np.count_nonzero(verdicts.of_boxes == Verdict.MATCH)
+    wrong = np.count_nonzero(verdicts.of_predictions != Verdict.IGNORED) - matches
+    return f"{matches} of {len(verdicts.of_boxes)} found" + f", {wrong} wrong" * bool(wrong)
+
+
+def _tile(view: View, content: str, caption: str) -> str:
+    height, width = view.place.pixels.shape[:2]
+    return (
+        f'<figure><figcaption>{caption}</figcaption><svg viewBox="0 0 {width} {height}" '
+        f'aria-hidden="true">{content}</svg></figure>'
+    )
+
+
+def _rectangles(xyxy: np.ndarray, kind: str) -> str:
+    return "".join(
+        f'<rect class="{kind}" x="{x1:.1f}" y="{y1:.1f}" '
+        f'width="{x2 - x1:.1f}" height="{y2 - y1:.1f}"/>'
+        for x1, y1, x2, y2 in xyxy
+    )

@@ -1,17 +1,21 @@
-"""Replace a file in one step, so that a kill or a full disk leaves the old one whole."""
+"""Reading and writing files with care."""
 
 import os
+import shutil
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+from storage.errors import StorageError
 
 
 @contextmanager
 def replacing(target: Path, *, durable: bool = True) -> Iterator[Path]:
     """Yield a scratch path that becomes `target` when the block ends well.
 
-    `durable` waits for the disk, which disposable files need not do.
+    A kill or a full disk leaves the old file whole. `durable` waits for the disk, which
+    disposable files need not do.
     """
     target.parent.mkdir(parents=True, exist_ok=True)
     scratch = target.with_name(f".{uuid.uuid4().hex}.part")
@@ -23,3 +27,22 @@ def replacing(target: Path, *, durable: bool = True) -> Iterator[Path]:
         scratch.replace(target)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def read_within(file: str, most_bytes: int) -> tuple[bytes, int]:
+    """A file's content and its time of change in nanoseconds, unless it is past the limit."""
+    with open(file, "rb", buffering=0) as stream:  # noqa: PTH123
+        found = os.fstat(stream.fileno())
+        if found.st_size > most_bytes:
+            raise StorageError(f"The file is past the limit of {most_bytes / 1e9:g} GB.")
+        return stream.read(found.st_size), found.st_mtime_ns
+
+
+def require_room(folder: Path, needed_bytes: int, purpose: str) -> None:
+    """Refuse before starting what would fill the disk. `purpose` begins the sentence."""
+    free = shutil.disk_usage(folder).free
+    if needed_bytes > free:
+        raise StorageError(
+            f"{purpose} needs {needed_bytes / 1e9:.1f} GB, and only {free / 1e9:.1f} GB are free "
+            f"in {folder}."
+        )

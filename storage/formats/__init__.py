@@ -1,1 +1,1 @@
-"""Label formats, one module each."""
+"""Label files, one module for each format. They know nothing of the database."""

@@ -1,7 +1,9 @@
 """Photos as the database knows them."""
 
+import os
 from dataclasses import dataclass, fields
 from datetime import datetime
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +11,7 @@ from sqlalchemy import ColumnElement, Connection, exists, or_, select
 
 from storage.errors import StorageError
 from storage.photos.decode import decode
+from storage.photos.fingerprint import fingerprint_file
 from storage.schema.photos import photos, surveys
 
 
@@ -25,17 +28,58 @@ class Photo:
     latitude: float | None
     longitude: float | None
     split: str | None
+    file_size: int = 0
+    modified_ns: int = 0
+    orientation: int = 1
 
     @property
     def size_wh(self) -> tuple[int, int]:
         return self.width, self.height
 
+    @property
+    def copied(self) -> bool:
+        """Whether the project keeps the file itself."""
+        return not os.path.isabs(self.path)  # noqa: PTH117
+
     def file(self, project_folder: Path) -> Path:
         return project_folder / self.path
 
+    def verified_file(self, project_folder: Path) -> Path:
+        """The file, once it is known to be there and still to hold this photo."""
+        file = self.file(project_folder)
+        try:
+            found = file.stat()
+        except OSError:
+            raise StorageError(
+                f"{self.name} is not in {file.parent}: plug in its drive, or relink its survey "
+                "on the Photos tab."
+            ) from None
+        if found.st_size != self.file_size or (
+            found.st_mtime_ns != self.modified_ns
+            and _fingerprint_at(file, found.st_mtime_ns) != self.fingerprint
+        ):
+            raise StorageError(
+                f"{self.name} has changed since it was imported: put the original back, or relink "
+                "its survey on the Photos tab."
+            )
+        return file
+
+    def is_at_hand(self, project_folder: Path) -> bool:
+        try:
+            self.verified_file(project_folder)
+        except StorageError:
+            return False
+        return True
+
     def pixels(self, project_folder: Path, reduction: float = 1) -> np.ndarray:
         """Upright RGB, `reduction` times smaller than the original."""
-        return decode(self.file(project_folder), self.size_wh, reduction)
+        return decode(self.verified_file(project_folder), self.size_wh, reduction)
+
+
+@lru_cache(maxsize=4096)
+def _fingerprint_at(file: Path, _modified_ns: int) -> str:
+    """Copying a folder often changes its files' times; each is then read once, not every time."""
+    return fingerprint_file(file)
 
 
 def list_photos(db: Connection, *conditions: ColumnElement[bool]) -> list[Photo]:

@@ -69,7 +69,6 @@ imported_labels = Table(
     Column("id", Integer, primary_key=True),
     belongs_to("import_id", "imports", index=True),
     belongs_to("photo_id", "photos", index=True),
-    # The class names as the file gave them, one a line.
+    # The `name_key` of each class in the file, with spaces between.
     Column("classes", Text, nullable=False),
-    Column("digest", Text, nullable=False),
 )

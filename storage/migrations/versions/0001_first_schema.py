@@ -192,7 +192,6 @@ def upgrade() -> None:
         sa.Column("import_id", sa.Integer(), nullable=False),
         sa.Column("photo_id", sa.Integer(), nullable=False),
         sa.Column("classes", sa.Text(), nullable=False),
-        sa.Column("digest", sa.Text(), nullable=False),
         sa.ForeignKeyConstraint(
             ["import_id"],
             ["imports.id"],

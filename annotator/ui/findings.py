@@ -1,7 +1,141 @@
-"""The Findings tab."""
+"""The Findings tab: the table, the map, each survey's progress, and the report."""
 
-from annotator.ui.page import Page
+from collections.abc import Callable
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+from typing import Any, get_args
+
+import gradio as gr
+
+from annotator.jobs.workers import job_state, start_job
+from annotator.ui.page import Page, job_status, plainly
+from annotator.workflows import report
+from annotator.workflows.findings import overview
+from annotator.workflows.findings.templates import render
+from storage.findings import OUTSTANDING, SEVERITIES, State
+from storage.project import Project
+
+JOB = "report"
+ALL_SURVEYS = ("All surveys", 0)
+ANY_DEFECT = ("Any defect", "")
+STATES = {
+    "Open or confirmed": OUTSTANDING,
+    **{state.capitalize(): (state,) for state in get_args(State)},
+    "Any state": (),
+}
+QUIETLY = {"show_progress": "hidden", "trigger_mode": "always_last"}
 
 
 def build(page: Page) -> None:
-    pass
+    project = page.project
+    with gr.Row(equal_height=True, elem_id="findings-filters"):
+        survey = _choice("Survey", [ALL_SURVEYS], scale=3)
+        state = _choice("State", [(name, name) for name in STATES])
+        severities = [(name.capitalize(), level) for level, name in reversed(SEVERITIES.items())]
+        severity = _choice("Severity", [("Any severity", 0), *severities])
+        defect = _choice("Defect", [ANY_DEFECT])
+        text = gr.Textbox(
+            label="Search", placeholder="Mast, note, photo, #12", container=False, scale=3
+        )
+        make_report = gr.Button("Make report", variant="primary", scale=0, min_width=140)
+    report_status = gr.HTML(elem_id="report-status")
+    with gr.Row():
+        with gr.Column(scale=4, min_width=560):
+            table = gr.HTML(js_on_load=_script("table"), elem_id="findings-table")
+        with gr.Column(scale=3, min_width=440):
+            flight = gr.HTML(js_on_load=_script("map"), elem_id="findings-map")
+            progress = gr.HTML(elem_id="findings-progress")
+    filters = [survey, state, severity, defect, text]
+
+    def turn_page(event: gr.EventData, *chosen: Any) -> str:
+        return _table(project, *chosen, number=int(event.page))
+
+    shown = page.on_show(partial(_choices, project), survey, [survey, defect])
+
+    def keep(output: Any, handler: Callable[..., Any], inputs: Any, *triggers: Any) -> None:
+        shown.then(partial(handler, project), inputs, output, **QUIETLY)
+        gr.on(list(triggers), partial(handler, project), inputs, output, **QUIETLY)
+
+    keep(table, _table, filters, *(each.input for each in filters))
+    gr.on([table.click, table.submit], turn_page, filters, table, **QUIETLY)
+    keep(flight, _map, survey, survey.input, table.submit)
+    keep(progress, _progress, survey, survey.input, table.submit)
+
+    timer = gr.Timer(0.4, active=False)
+    watched = [report_status, make_report, timer]
+    keep(watched, _report, None, timer.tick)
+    make_report.click(plainly(partial(_start_report, project)), survey, watched, **QUIETLY)
+
+
+def _choice(label: str, choices: list[tuple[str, Any]], scale: int = 2) -> gr.Dropdown:
+    return gr.Dropdown(
+        choices, label=label, container=False, filterable=False, scale=scale, min_width=130
+    )
+
+
+def _script(module: str) -> str:
+    return f"import('/ui/findings/{module}.js').then(({{ attach }}) => attach(element, trigger))"
+
+
+def _choices(project: Project, survey_id: int) -> tuple[gr.Dropdown, gr.Dropdown]:
+    names = overview.survey_names(project)
+    surveys = [ALL_SURVEYS, *((name, each) for each, name in names.items())]
+    defects = [ANY_DEFECT, *((name, name) for name in overview.defects_to_filter_by(project))]
+    return (
+        gr.update(choices=surveys, value=survey_id if survey_id in names else 0),
+        gr.update(choices=defects),
+    )
+
+
+def _table(
+    project: Project,
+    survey_id: int,
+    state: str,
+    severity: int,
+    defect: str,
+    text: str,
+    number: int = 0,
+) -> str:
+    wanted = overview.Filter(survey_id, STATES[state], severity, defect, text or "")
+    listed = overview.findings_page(project, wanted, number)
+    unfiltered = (
+        listed.total or overview.findings_page(project, overview.Filter(survey_id), 0).total
+    )
+    return render("table.html", page=listed, any_findings=bool(unfiltered))
+
+
+def _map(project: Project, survey_id: int) -> str:
+    unlocated, unlocated_total = overview.without_gps(project, survey_id)
+    return render(
+        "flight.html",
+        survey_id=survey_id,
+        map=overview.flight_map(project, survey_id, "severity"),
+        linked=True,
+        unlocated=unlocated,
+        unlocated_total=unlocated_total,
+    )
+
+
+def _progress(project: Project, survey_id: int) -> str:
+    surveys = overview.progress_of(project, survey_id)
+    return render("progress.html", surveys=surveys) if surveys else ""
+
+
+def _start_report(project: Project, survey_id: int) -> tuple[str, gr.Button, gr.Timer]:
+    out = report.kept_in(project) / f"{datetime.now():%Y-%m-%d_%H%M%S}"
+    start_job(project, JOB, partial(report.write_report, out=out, survey_id=survey_id))
+    return _report(project)
+
+
+def _report(project: Project) -> tuple[str, gr.Button, gr.Timer]:
+    state = job_state(project, JOB)
+    running = state.phase == "running"
+    status = job_status(state)
+    # The command line may have written it anywhere; only the window's own are served.
+    if state.phase == "done" and (out := Path(state.result["folder"])).parent == report.kept_in(
+        project
+    ):
+        made_at = datetime.fromtimestamp(state.started)
+        status = render("ready.html", **state.result, name=out.name, made_at=made_at)
+    return status, gr.update(interactive=not running), gr.Timer(active=running)

@@ -18,7 +18,7 @@ from detector.suspects.ranking import unit
 MIDDLE_SPREAD = 0.12
 INSULATOR_SHARE = 0.3
 MOST_SLENDER = 8
-DETECTOR_LAYER = "stage4"
+DETECTOR_LAYER = "backbone4"
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""From boxes to what a crew acts on: flagging, the table of findings and the map."""

@@ -1,0 +1,47 @@
+/** Findings in the editor and on the crop wall: G flags, S marks sound, L links. */
+
+import { toast } from "../editor/dom.js";
+import { editFinding } from "./finding-dialog.js";
+import { Judge } from "./judge.js";
+import { Panel } from "./panel.js";
+import { watchSuspects } from "./suspects.js";
+
+const connection = Promise.withResolvers();
+
+/** Resolves to the `Judge`, so that the Findings tab saves through the editor's outbox too. */
+export const connected = connection.promise;
+
+export function install(editor) {
+  const judge = new Judge(editor);
+  const panel = new Panel(editor, judge);
+  connection.resolve(judge);
+
+  function flagOrEdit(boxes) {
+    const [finding] = boxes.length === 1 ? panel.findingsOn(boxes[0]) : [];
+    return finding ? editFinding(judge, finding.id) : judge.flag(boxes);
+  }
+  const toggleSound = (boxes) => judge.markSound(boxes, !boxes.every((box) => panel.isSound(box)));
+  const onSelected = (run) => () => {
+    const boxes = editor.selectedBoxes.map((box) => ({ ...box, photo_id: editor.photo.id }));
+    return boxes.length ? run(boxes) : toast("Select a box first. A prediction becomes one with Y.");
+  };
+  const keys = [
+    ["G", "Flag a defect, or edit its finding", flagOrEdit],
+    ["Shift+G", "Flag a further defect", (boxes) => judge.flag(boxes)],
+    ["L", "Link to a finding from another photo", (boxes) => judge.link(boxes)],
+    ["S", "Mark sound, or unmark", toggleSound],
+  ];
+  for (const [key, label, run] of keys) {
+    editor.addKey({ keys: [key], label, group: "Findings", run: onSelected(run) });
+  }
+  panel.offer([
+    ["Flag", "G", onSelected(flagOrEdit)],
+    ["Link", "L", onSelected((boxes) => judge.link(boxes))],
+    ["Sound", "S", onSelected(toggleSound)],
+  ]);
+
+  editor.wall.addAction({ key: "G", label: "Flag", run: (boxes) => judge.flag(boxes) });
+  editor.wall.addAction({ key: "L", label: "Link", run: (boxes) => judge.link(boxes) });
+  editor.wall.addAction({ key: "S", label: "Sound", run: (boxes) => judge.markSound(boxes, true) });
+  watchSuspects(editor.wall);
+}

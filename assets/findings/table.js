@@ -1,0 +1,22 @@
+/** The buttons in the Findings tab's table, which the server draws. */
+
+import { showFailure } from "../editor/dom.js";
+import { editFinding } from "./finding-dialog.js";
+import { connected } from "./index.js";
+
+/** Triggers `click` to turn the page, and `submit` after an edit. */
+export function attach(element, trigger) {
+  const page = () => Number(element.querySelector("[data-page]")?.dataset.page ?? 0);
+  element.addEventListener("click", async ({ target }) => {
+    const { turn, finding } = target.dataset;
+    if (turn) trigger("click", { page: page() + Number(turn) });
+    if (!finding) return;
+    const judge = await connected;
+    const redraw = () => trigger("submit", { page: page() });
+    const onSaved = (reply) => {
+      redraw();
+      judge.offerUndo(reply, redraw);
+    };
+    editFinding(judge, finding, onSaved).catch(showFailure);
+  });
+}

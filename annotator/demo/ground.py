@@ -94,11 +94,11 @@ def draw_ground(camera: Camera, rng: np.random.Generator) -> np.ndarray:
     first, second = rng.choice(
         ["wheat", "beet", "soil", "grass"], 2, False, [0.35, 0.35, 0.15, 0.15]
     )
+    lane_side = rng.choice([-1, 1])
     section.lay(first, -SECTION_EDGE_X, 0)
     section.lay(second, 0, SECTION_EDGE_X)
     for side in (-1, 1):
         section.spill("grass", *sorted((side * 4.0, side * FIELD_EDGE_X)), fray_m=0.5)
-    lane_side = rng.choice([-1, 1])
     for rut_x in (8.3, 9.8):
         section.spill("gravel", lane_side * rut_x - 0.33, lane_side * rut_x + 0.33, fray_m=0.35)
     section.spill("gravel", -BALLAST_EDGE_X - 0.7, BALLAST_EDGE_X + 0.7, fray_m=0.5)

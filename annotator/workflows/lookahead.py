@@ -13,7 +13,8 @@ from annotator.jobs.job import Job, Result
 from annotator.jobs.progress import SILENT, Progress
 from annotator.jobs.workers import job_state, start_job
 from annotator.workflows.models import active_model
-from annotator.workflows.predict import Predictor, open_detector, waiting_photos
+from annotator.workflows.predict import Predictor, waiting_photos
+from annotator.workflows.runtimes import open_detector
 from storage.files import replacing
 from storage.history import among
 from storage.predictions import predicted_ids

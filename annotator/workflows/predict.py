@@ -11,10 +11,10 @@ from sqlalchemy import ColumnElement
 
 from annotator.errors import explain
 from annotator.jobs.progress import SILENT, Progress
+from annotator.workflows.runtimes import open_detector
 from detector.boxes import Boxes
 from detector.card import read_card
 from detector.inference.detector import Detector, Source
-from detector.inference.loading import Workload, open_runtime
 from detector.likeness import signature
 from storage.errors import StorageError
 from storage.history import among
@@ -44,16 +44,6 @@ class Tally:
             self.predictions + other.predictions,
             self.problems | other.problems,
         )
-
-
-def open_detector(
-    project: Project, model: Model, workload: Workload = "single", device: str | None = None
-) -> Detector:
-    """Its boxes carry the project's class ids. For workers and commands, not for the server."""
-    file = model.file(project.folder)
-    compiled = project.cache / "compiled" / str(model.fingerprint)
-    runtime = open_runtime(file, compiled, workload, device)
-    return Detector(runtime, read_card(file).scale, model.class_ids)
 
 
 def waiting_photos(project: Project, model: Model, *conditions: ColumnElement[bool]) -> list[Photo]:

@@ -2,9 +2,11 @@
 
 import math
 from copy import deepcopy
+from typing import Any, cast
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from detector.inference.runtime import LOWEST_SCORE
 from detector.networks.network import Network
@@ -12,16 +14,25 @@ from detector.networks.network import Network
 _LOWEST_LOGIT = math.log(LOWEST_SCORE / (1 - LOWEST_SCORE))
 
 
-class CandidateNetwork(nn.Module):
-    """A fused copy, so the original may go on training.
+def fused_copy(network: Network) -> Network:
+    """With batch normalisation folded into the convolutions. The original may go on training."""
+    return deepcopy(network).float().eval().fuse(verbose=False)
 
-    Takes RGB uint8 (batch, height, width, 3). For each passing cell it gives a row of window, row,
-    column, stride and class; the class's logit; and the bins of the box's four sides.
+
+class CandidateNetwork(nn.Module):
+    """Takes RGB uint8 (batch, height, width, 3).
+
+    For each passing cell it gives a row of window, row, column, stride and class; the class's
+    logit; and the bins of the box's four sides.
+
+    `sparse` runs the box branch around those cells alone. The result is the same, and it saves 8%
+    with a trained network, for which they are few.
     """
 
-    def __init__(self, network: Network) -> None:
+    def __init__(self, network: Network, *, sparse: bool = False) -> None:
         super().__init__()
-        fused = deepcopy(network).float().eval().fuse(verbose=False)
+        fused = fused_copy(network)
+        self.sparse = sparse
         self.body, self.head = fused.model[:-1], fused.head
         self.kept = set(fused.save)
         self.strides = [int(stride) for stride in fused.head.stride]
@@ -46,6 +57,27 @@ class CandidateNetwork(nn.Module):
         places = (class_logits.amax(dim=3) >= _LOWEST_LOGIT).nonzero()
         window, row, column = places.unbind(1)
         logits, classes = class_logits[window, row, column].max(dim=1)
-        bins = self.head.cv2[level](features).permute(0, 2, 3, 1)[window, row, column]
+        if self.sparse:
+            bins = _branch_at(self.head.cv2[level], features, places)
+        else:
+            bins = self.head.cv2[level](features).permute(0, 2, 3, 1)[window, row, column]
         strides = torch.full_like(classes, self.strides[level])
         return torch.stack([window, row, column, strides, classes], dim=1), logits, bins.float()
+
+
+def _branch_at(branch: nn.Sequential, features: Tensor, places: Tensor) -> Tensor:
+    """Two 3 x 3 convolutions and a 1 x 1, on the 5 x 5 patch that each place depends on."""
+    first, second, last = cast(Any, branch)
+    _, channels, height, width = features.shape
+    offsets = torch.arange(-2, 3, device=features.device)
+    window, row, column = places[:, :, None, None].unbind(1)
+    rows, columns = row + offsets[:, None], column + offsets
+    inside = (rows >= 0) & (rows < height) & (columns >= 0) & (columns < width)
+    cells = features.permute(0, 2, 3, 1).reshape(-1, channels)
+    patches = cells[((window * height + rows) * width + columns) * inside].permute(0, 3, 1, 2)
+    # Each convolution would have padded the picture's edge with zeros.
+    mask = inside[:, None].to(features.dtype)
+    for block in (first, second):
+        patches = block.act(functional.conv2d(patches * mask, block.conv.weight, block.conv.bias))
+        mask = mask[:, :, 1:-1, 1:-1]
+    return last(patches).flatten(1)

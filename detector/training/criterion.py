@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from types import SimpleNamespace
-from typing import Any
 
 import torch
 from torch import Tensor
@@ -24,20 +23,21 @@ class Criterion(v8DetectionLoss):
         super().__init__(network)
         self.bbox_loss = _BoxLoss(self.reg_max, box_loss_of(network.architecture, picture_side))
         self.bce = self._class_loss
+        # The stock loss reads only the shapes of the feature maps.
+        sides = [picture_side // int(stride) for stride in self.stride]
+        self._levels = [torch.empty(0, 0, side, side, device=self.device) for side in sides]
+        self._anchors_xy = torch.mul(*make_anchors(self._levels, self.stride))
 
-    def losses(self, outputs: dict[str, Any], batch: Batch) -> Tensor:
-        """The three terms of `LOSS_NAMES`, in float32 whatever the network ran in."""
-        # Only the levels' shapes are read, but the anchors take their precision from them.
-        levels = [level[:0, :0].float() for level in outputs["feats"]]
-        self._unknown = self._unknown_outputs(levels, batch["unknown"])
-        exact = {"boxes": outputs["boxes"].float(), "scores": outputs["scores"].float()}
-        return self.get_assigned_targets_and_loss(exact | {"feats": levels}, batch)[1]
+    def losses(self, boxes: Tensor, scores: Tensor, batch: Batch) -> Tensor:
+        """The three terms of `LOSS_NAMES`, from the head's raw outputs."""
+        self._unknown = self._unknown_scores(batch["unknown"])
+        outputs = {"boxes": boxes, "scores": scores, "feats": self._levels}
+        return self.get_assigned_targets_and_loss(outputs, batch)[1]
 
-    def _unknown_outputs(self, levels: list[Tensor], regions: Tensor) -> Tensor:
+    def _unknown_scores(self, regions: Tensor) -> Tensor:
         """Which class scores, (batch, anchors, classes), lie in a region of their class."""
-        cells, strides = make_anchors(levels, self.stride)
-        points = (cells * strides)[None, :, None]
-        inside = ((points > regions[:, None, :, 1:3]) & (points < regions[:, None, :, 3:])).all(-1)
+        points, corners = self._anchors_xy[:, None], regions[:, None]
+        inside = ((points > corners[..., 1:3]) & (points < corners[..., 3:])).all(-1)
         classes = regions[..., :1]
         concerns = (classes == EVERY_CLASS) | (classes == torch.arange(self.nc, device=self.device))
         return inside.float() @ concerns.float() > 0

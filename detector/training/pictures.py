@@ -11,6 +11,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+import psutil
 from cachetools import LRUCache
 
 from detector.boxes import Truth, areas, as_xyxy, sides
@@ -47,13 +48,14 @@ class PictureMaker:
         side: int,
         variety: Variety,
         weather: WeatherMix,
-        memory_bytes: int = 1 << 30,
     ) -> None:
         self.patches = patches
         self.side = side
         self._variety = variety
         self._weather = weather
         self._cumulative_chances = np.cumsum(_chances(patches))
+        # Each of up to a dozen batch makers has a cache of its own.
+        memory_bytes = psutil.virtual_memory().total // 32
         self._decoded: LRUCache[Path, np.ndarray] = LRUCache(memory_bytes, np.size)
 
     def make(self, rng: np.random.Generator) -> Picture:

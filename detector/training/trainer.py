@@ -10,7 +10,7 @@ from pathlib import Path
 
 import psutil
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.optim import Optimizer
 
 from detector.errors import DetectorError
@@ -25,6 +25,7 @@ from detector.yolo import ModelEMA
 
 WARM_UP = 0.05
 FINAL_RATE = 0.02
+SETTLING_STEPS = 33
 # The averaged weights look back over this share of the steps so far.
 AVERAGE_SPAN = 0.04
 
@@ -54,6 +55,8 @@ class Trainer:
         self._scaler = torch.amp.GradScaler(device.type, enabled=self.dtype == torch.float16)
         self._pictures = pictures
         self._seed = seed
+        self._fine_tuning = fine_tuning
+        self._forward: _Forward | None = None
         self._batches: Iterator[Batch] | None = None
 
     @property
@@ -110,9 +113,7 @@ class Trainer:
 
     def _learn(self, batch: Batch) -> Tensor:
         self._network.zero_grad()
-        with torch.autocast(self.device.type, self.dtype, enabled=self.dtype != torch.float32):
-            outputs = self._network(batch["pixels"].permute(0, 3, 1, 2) / 255)
-        losses = self._criterion.losses(outputs, batch)
+        losses = self._criterion.losses(*self._outputs(batch["pixels"]), batch)
         self._scaler.scale(losses.sum() * self.batch_size).backward()
         for optimiser in self._optimisers:
             self._scaler.unscale_(optimiser)
@@ -125,12 +126,43 @@ class Trainer:
         self.pictures_seen += self.batch_size
         return losses.detach()
 
+    def _outputs(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
+        if self.steps <= SETTLING_STEPS and not self._fine_tuning:
+            # Running statistics would otherwise remember their made-up start for 200 steps.
+            for layer in self._network.modules():
+                if isinstance(layer, nn.BatchNorm2d):
+                    layer.momentum = max(0.03, 1 / (1 + self.steps))
+        if self._forward is None:
+            self._forward = _Forward(self._network, self.dtype)
+            self._recorded = False
+        if self.device.type == "cuda" and self.steps > SETTLING_STEPS and not self._recorded:
+            # A GPU finishes these small kernels sooner than Python can launch them.
+            torch.cuda.empty_cache()
+            torch.cuda.make_graphed_callables(self._forward, (pixels,))
+            self._recorded = True
+        return self._forward(pixels)
+
     def _halve_batch(self) -> None:
         if self.batch_size == 1:
             raise DetectorError("Even one picture at a time does not fit in memory; try size n.")
         self.batch_size //= 2
-        self._batches = None
+        self._batches = self._forward = None
         torch.cuda.empty_cache()
+
+
+class _Forward(nn.Module):
+    """From uint8 pictures to the head's raw outputs in float32, whatever the network runs in."""
+
+    def __init__(self, network: Network, dtype: torch.dtype) -> None:
+        super().__init__()
+        self.network = network
+        self._dtype = dtype
+
+    def forward(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
+        reduced = self._dtype != torch.float32
+        with torch.autocast(pixels.device.type, self._dtype, reduced, cache_enabled=False):
+            outputs = self.network(pixels.permute(0, 3, 1, 2) / 255)
+        return outputs["boxes"].float(), outputs["scores"].float()
 
 
 def _rate_at(schedule: float) -> float:

@@ -1,0 +1,1 @@
+"""What the Retrain button does. `training` is the way in."""

@@ -17,6 +17,7 @@ from annotator.workflows.review.ops import Id, Note
 from annotator.workflows.review.queue import Filter, neighbours, queue_page, queued_ids
 from annotator.workflows.review.statuses import change_status
 from annotator.workflows.review.wall import listed_boxes, wall_page
+from annotator.workflows.suspects import suspects_first
 from storage.history import Edit
 from storage.reviews import Status
 from storage.schema.photos import surveys
@@ -89,7 +90,5 @@ def get_wall(
     limit: Annotated[int, Query(ge=1, le=5000)] = 120,
 ) -> JSONResponse:
     if kind == "suspect":
-        from annotator.workflows.suspects import suspects_first
-
         return JSONResponse(listed_boxes(project, suspects_first(project, survey), class_id, limit))
     return JSONResponse(wall_page(project, kind, survey, class_id, limit))

@@ -5,11 +5,13 @@ from typing import Any
 import numpy as np
 from sqlalchemy import Connection, select
 
+from annotator.workflows.crops import Crop
 from annotator.workflows.review.catalogue import Catalogue, catalogue_of
 from annotator.workflows.review.measures import KINDS, URGENCIES, Kind, urgency
 from annotator.workflows.review.places import Places
 from annotator.workflows.review.queue import PATIENCE_SECONDS
 from storage.history import among, latest_revision
+from storage.photos.records import list_photos
 from storage.project import Project
 from storage.schema.labels import boxes
 from storage.schema.photos import photos
@@ -79,15 +81,21 @@ def _most_urgent(
 
 
 def _page(db: Connection, found: Places, total: int | None, pending: int) -> dict[str, Any]:
-    named = select(photos.c["id", "name"]).where(among(photos.c.id, found.photo_ids))
-    names = dict(db.execute(named).all())
+    shown_in = {each.id: each for each in list_photos(db, among(photos.c.id, found.photo_ids))}
     columns = found.described(), found.photo_ids.tolist(), found.boxes.scores.tolist()
     return {
         "revision": latest_revision(db),
         "total": total,
         "pending": pending,
         "items": [
-            {**place, "photo_id": photo_id, "photo_name": names[photo_id], "score": score or None}
+            {
+                **place,
+                "photo_id": photo_id,
+                "photo_name": shown_in[photo_id].name,
+                "score": score or None,
+                # What the crop shows, so that the box can be drawn on it.
+                "window": Crop(place["xyxy"]).window(shown_in[photo_id].size_wh),
+            }
             for place, photo_id, score in zip(*columns, strict=True)
         ],
     }

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.reviewer import Reviewer, review_client
+from tests.review_window import Window, review_client
 
 
 @pytest.fixture
@@ -13,9 +13,9 @@ def client(project, monkeypatch):
 
 @pytest.fixture
 def ann(client):
-    return Reviewer(client, "Ann")
+    return Window(client, "Ann")
 
 
 @pytest.fixture
 def bob(client):
-    return Reviewer(client, "Bob")
+    return Window(client, "Bob")

@@ -1,0 +1,97 @@
+/** Add, rename, colour and merge classes, or make one mark regions to ignore. */
+
+import { get, post } from "../editor/api.js";
+import { button, fill, h, openDialog, options, plural, showFailure } from "../editor/dom.js";
+
+const LONGEST_NAME = 100;
+
+export async function openClasses(editor) {
+  const rows = h("tbody");
+  let counts = null;
+
+  const show = () => fill(rows, editor.classes.map((each, index) => row(each, index)));
+  const showCounts = () => {
+    for (const cell of rows.querySelectorAll("[data-count]")) {
+      cell.textContent = counts ? (counts[cell.dataset.count] ?? 0).toLocaleString("en") : "";
+    }
+  };
+  // Counting takes a moment in a large project, so the dialog does not wait for it.
+  const recount = async () => {
+    counts = await get("/classes/counts");
+    showCounts();
+  };
+  const save = async (path, body) => {
+    await post(`/classes${path}`, body);
+    await editor.refresh();
+  };
+  const saveAndShow = async (path, body) => {
+    await save(path, body);
+    show();
+    showCounts();
+  };
+
+  const row = ({ id, name, ignored }, index) => {
+    const field = (attributes, change) => {
+      const onchange = ({ target }) =>
+        save(`/${id}`, change(target)).catch((error) => {
+          showFailure(error);
+          show();
+          showCounts();
+        });
+      return h("td", {}, h("input", { ...attributes, onchange }));
+    };
+    const merge = () =>
+      askToMerge(editor.classes, id, counts?.[id], (into) => saveAndShow(`/${id}/merge`, { into }).then(recount));
+    const { colour } = editor.classOf(id);
+    return h(
+      "tr",
+      {},
+      h("td", {}, index < 9 && h("kbd", {}, index + 1)),
+      field({ type: "color", value: colour, "aria-label": `Colour of ${name}` }, ({ value }) => ({ colour: value })),
+      field({ ...nameField(`Name of ${name}`, (input) => input.blur()), value: name }, ({ value }) => ({ name: value })),
+      h("td", { "data-count": id }),
+      field({ type: "checkbox", checked: ignored, "aria-label": `Ignore ${name}` }, ({ checked }) => ({ ignored: checked })),
+      h("td", {}, button("Merge…", merge, { disabled: editor.classes.length < 2 })),
+    );
+  };
+
+  const add = () => saveAndShow("", { name: fresh.value }).then(() => (fresh.value = ""), showFailure);
+  const fresh = h("input", { ...nameField("New class", add), placeholder: "New class", autofocus: true });
+  const headings = ["Key", "Colour", "Name", "Boxes", "Ignore", ""].map((text) => h("th", {}, text));
+  show();
+  const dialog = openDialog({
+    title: "Classes",
+    body: [
+      h("table", {}, h("thead", {}, h("tr", {}, headings)), rows),
+      h("div", { class: "classes-new" }, fresh, button("Add", add)),
+      h("p", {}, "Photos that are already done teach nothing about a new class until they are marked done again."),
+      h("p", {}, "Boxes of an ignored class mark places that neither train nor score the model."),
+    ],
+  });
+  dialog.classList.add("classes");
+  await recount();
+}
+
+function nameField(label, onEnter) {
+  const onkeydown = (event) => {
+    if (event.key !== "Enter" || event.isComposing) return;
+    event.preventDefault();
+    onEnter(event.target);
+  };
+  return { class: "ls-input", maxlength: LONGEST_NAME, "aria-label": label, onkeydown };
+}
+
+function askToMerge(classes, id, count, merge) {
+  const { name } = classes.find((each) => each.id === id);
+  const others = classes.filter((each) => each.id !== id).map((each) => [each.id, each.name]);
+  const into = h("select", { class: "ls-input", "aria-label": "Merge into" }, options(others));
+  const boxes = count ? `Its ${plural(count, "box", "boxes")} and its` : "Its";
+  openDialog({
+    title: `Merge “${name}”`,
+    body: [
+      h("p", {}, `“${name}” is the same thing as `, into),
+      h("p", {}, `${boxes} predictions move to that class. A merge cannot be undone.`),
+    ],
+    actions: [{ label: "Cancel" }, { label: "Merge", primary: true, run: () => merge(Number(into.value)) }],
+  });
+}

@@ -1,0 +1,115 @@
+/** The tiles of the wall, and choosing among them. */
+
+import { cropUrl } from "../editor/api.js";
+import { h } from "../editor/dom.js";
+import { CropLoader } from "./crops.js";
+import { Selection } from "./selection.js";
+
+const CROP_PIXELS = 256;
+
+export class Grid {
+  items = [];
+  selection = new Selection();
+  element = h("div", {
+    class: "wall-grid",
+    role: "listbox",
+    tabindex: 0,
+    "aria-label": "Crops",
+    "aria-multiselectable": "true",
+  });
+  #tiles = new Map();
+  #loader = new CropLoader(this.element);
+  #hooks;
+
+  /** `hooks` are `classOf(id)`, `open(item)`, `chose()` and `nearEnd()`. */
+  constructor(hooks) {
+    this.#hooks = hooks;
+    const { element } = this;
+    element.addEventListener("scroll", () => {
+      if (element.scrollTop + 1.5 * element.clientHeight > element.scrollHeight) hooks.nearEnd();
+    });
+  }
+
+  get targets() {
+    return this.selection.targets.map((index) => this.items[index]);
+  }
+
+  /** Tiles that stay keep their pictures, and stay chosen. */
+  show(items, namesClasses) {
+    const chosen = new Set(this.items.filter((_, index) => this.selection.has(index)).map(keyOf));
+    const former = this.#tiles;
+    this.#tiles = new Map(
+      items.map((item) => [keyOf(item), former.get(keyOf(item)) ?? this.#tile(item, namesClasses)]),
+    );
+    for (const [key, tile] of former) {
+      if (!this.#tiles.has(key)) this.#loader.drop(tile.querySelector("img"));
+    }
+    this.items = items;
+    this.element.replaceChildren(...this.#tiles.values());
+    const { cursor } = this.selection;
+    this.selection.reset(items.length);
+    items.forEach((item, index) => chosen.has(keyOf(item)) && this.selection.toggle(index));
+    this.selection.moveTo(cursor);
+    this.#paint();
+  }
+
+  /** Change the selection, and show it. */
+  choose(change) {
+    change(this.selection);
+    this.#paint();
+    this.element.children[this.selection.cursor]?.scrollIntoView({ block: "nearest" });
+  }
+
+  step(arrow, extending) {
+    const columns = getComputedStyle(this.element).gridTemplateColumns.split(" ").length;
+    const index = this.selection.cursor + { "←": -1, "→": 1, "↑": -columns, "↓": columns }[arrow];
+    this.choose((selection) => (extending ? selection.extendTo(index) : selection.moveTo(index)));
+  }
+
+  #paint() {
+    [...this.element.children].forEach((tile, index) => {
+      tile.ariaSelected = this.selection.has(index);
+      tile.classList.toggle("cursor", index === this.selection.cursor);
+    });
+    this.#hooks.chose();
+  }
+
+  #tile(item, namesClasses) {
+    const image = h("img", { alt: "", draggable: "false" });
+    this.#loader.add(image, item.photo_id, cropUrl(item.photo_id, item.xyxy, CROP_PIXELS));
+    const onclick = ({ shiftKey }) => {
+      const index = [...this.element.children].indexOf(tile);
+      this.choose((selection) => (shiftKey ? selection.extendTo(index) : selection.toggle(index)));
+    };
+    const { name, colour } = this.#hooks.classOf(item.class_id);
+    const tile = h(
+      "div",
+      { class: "wall-tile", role: "option", title: item.photo_name, onclick, ondblclick: () => this.#hooks.open(item) },
+      h("div", { class: "wall-picture" }, framed(image, item)),
+      h(
+        "div",
+        { class: "wall-caption" },
+        item.score && h("b", {}, item.score.toFixed(2)),
+        namesClasses && h("span", { class: "ls-chip", style: `--tone: ${colour}` }, name),
+        h("span", { class: "wall-photo" }, item.photo_name),
+      ),
+    );
+    return tile;
+  }
+}
+
+function keyOf({ id, class_id, xyxy, score }) {
+  return [id, class_id, xyxy, score].join();
+}
+
+/** The crop in its own proportions, with the box drawn on it. */
+function framed(image, { window: [left, top, right, bottom], xyxy: [x1, y1, x2, y2] }) {
+  const [width, height] = [right - left, bottom - top];
+  const gaps = [(y1 - top) / height, (right - x2) / width, (bottom - y2) / height, (x1 - left) / width];
+  return h(
+    "div",
+    { class: "wall-frame", style: `--shape: ${width / height}` },
+    image,
+    h("i", { style: `inset: ${gaps.map((gap) => `${100 * gap}%`).join(" ")}` }),
+  );
+}

@@ -15,7 +15,7 @@ CONDITIONS = {
     "Snow": ("snow",),
     "Fog": ("fog",),
     "Rain + fog": ("fog", "rain"),
-    "Snow + fog": ("fog", "snow"),
+    "Snow + fog": ("snow", "fog"),
     "Weak light": ("weak_light",),
     "Motion blur": ("motion_blur",),
 }

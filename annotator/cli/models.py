@@ -1,6 +1,7 @@
 """Predicting, scoring and moving models."""
 
 from functools import partial
+from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
@@ -57,6 +58,47 @@ def evaluate(
     work = partial(evaluate, model=model, split=split, device=device)
     result = run_job(Project(project), "evaluate", work)
     show(result, "\n".join([*_score_lines(result), *_problems(result)]), as_json=as_json)
+
+
+@commands.command()
+def models(
+    project: ProjectOption = DEFAULT_PROJECT,
+    use: Annotated[
+        str | None, typer.Option(metavar="NAME_OR_FILE", help="Make this the active model.")
+    ] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """List the project's models, or choose the active one."""
+    from annotator.workflows.models import activate, active_model, resolve_model
+    from storage.models import list_models
+
+    opened = Project(project)
+    if use:
+        activate(opened, resolve_model(opened, use).id)
+    active = active_model(opened)
+    with opened.reading() as db:
+        rows = [
+            {"name": model.name, "threshold": model.threshold, "active": model == active}
+            for model in list_models(db)
+        ]
+    lines = [f"{row['name']}{' (active)' if row['active'] else ''}" for row in rows]
+    show({"models": rows}, "\n".join(lines), as_json=as_json)
+
+
+@commands.command("export-model")
+def export_model(
+    out: Annotated[
+        Path, typer.Option(metavar="FILE", help="NAME.safetensors for Lineside, or NAME.onnx.")
+    ],
+    project: ProjectOption = DEFAULT_PROJECT,
+    model: ModelOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Write a model to a file, for another project or for the drone."""
+    from annotator.workflows.model_export import JOB, export_model
+
+    result = run_job(Project(project), JOB, partial(export_model, model=model, out=out))
+    show(result, "Wrote {model} to {file}.".format(**result), as_json=as_json)
 
 
 def _score_lines(result: Result) -> list[str]:

@@ -1,5 +1,6 @@
 """Two models on the same photos: the difference, and what was gained and lost."""
 
+import time
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -69,7 +70,7 @@ def compare(
         model = get_model(db, model_id)
         other = get_model(db, other_id) if other_id else None
     store_comparison(project, model, other, compared(project, model, other, progress=progress))
-    return {}
+    return {"finished": time.time()}
 
 
 def compared(
@@ -114,7 +115,9 @@ def store_comparison(
         scratch.write_text(comparison.model_dump_json(), encoding="utf-8")
 
 
-def stored_comparison(project: Project, model: Model, other: Model | None) -> Comparison | None:
+def stored_comparison(
+    project: Project, model: Model, other: Model | None = None
+) -> Comparison | None:
     try:
         return Comparison.model_validate_json(_file(project, model, other).read_bytes())
     except (FileNotFoundError, ValidationError):

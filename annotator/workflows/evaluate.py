@@ -63,6 +63,10 @@ class ScoreSheet(BaseModel):
     # Threshold, precision and recall.
     curve: list[tuple[float, float, float]]
 
+    def at(self, threshold: float) -> tuple[float, float]:
+        """Precision and recall at another threshold."""
+        return next((point[1:] for point in self.curve if point[0] >= threshold - 1e-6), (0, 0))
+
     @classmethod
     def of(cls, project: Project, trial: Trial, model: Model) -> Self:
         scores = trial.scores(model)

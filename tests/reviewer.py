@@ -1,86 +1,77 @@
-"""A window of the editor without the browser, and predictions without a network."""
+"""A scripted reviewer who knows what the server has acknowledged, for tests and benchmarks."""
 
-import secrets
+import random
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
-from fastapi import FastAPI
-from fastapi.responses import JSONResponse
-from fastapi.testclient import TestClient
-
-from annotator.errors import EXPECTED
-from annotator.web import review
-from storage.models import add_model, set_active
-from storage.predictions import store_predictions
-
-
-def review_client(project):
-    """The review routes alone, which spares the seconds that Gradio takes."""
-    app = FastAPI()
-    app.state.project = project
-    app.include_router(review.router)
-    for kind in EXPECTED:
-        app.add_exception_handler(kind, lambda _, error: JSONResponse({"detail": str(error)}, 400))
-    return TestClient(app)
-
-
-def new_model(project, by_photo, threshold=0.5):
-    """Activate a model that predicted rows of x1, y1, x2, y2, class id and score, by photo id."""
-    with project.writing() as db:
-        model = add_model(db, "model", threshold=threshold)
-        store_predictions(db, model.id, by_photo)
-        set_active(db, model.id)
-    return model
-
-
-def place(op, photo_id, xyxy, class_id=1):
-    box_id = secrets.randbelow(2**52) + 1
-    return {"op": op, "id": box_id, "photo_id": photo_id, "xyxy": xyxy, "class_id": class_id}
+import httpx
 
 
 class Reviewer:
-    """`state` is the open photo as this window last saw it."""
+    """Draws, moves and deletes boxes of their own on one photo, several in each edit."""
 
-    def __init__(self, client, author):
-        self.client = client
-        self.author = author
-        self.window = secrets.token_hex(4)
-        self.state = None
+    def __init__(self, url, number, photo_id):
+        self.name = f"reviewer {number}"
+        self.acknowledged = 0
+        self.unanswered = None
+        self._photo_id = photo_id
+        self._http = httpx.Client(base_url=url, timeout=120, trust_env=False)
+        self._random = random.Random(number)
+        self._ids = range((number + 1) * 10**9, (number + 2) * 10**9)
+        self._new_ids = iter(self._ids)
+        self._boxes = {}
 
-    @property
-    def corners(self):
-        return sorted(box["xyxy"] for box in self.state["boxes"])
+    def edit(self):
+        """Send the unanswered edit again, or else a new one. Raises unless it is acknowledged."""
+        self.unanswered = self.unanswered or self._invent()
+        sent = {"key": f"{self.name}/{self.acknowledged}", "author": self.name, "window": self.name}
+        self._http.post("/api/edits", json={**sent, "ops": self.unanswered}).raise_for_status()
+        self._boxes = self._after(self.unanswered)
+        self.unanswered = None
+        self.acknowledged += 1
 
-    def get(self, path, **parameters):
-        return self.client.get(f"/api{path}", params=parameters).raise_for_status().json()
+    def finds_work_whole(self):
+        """Every acknowledged edit is there, and an unanswered one either whole or not at all."""
+        boxes = self._http.get(f"/api/photos/{self._photo_id}").raise_for_status().json()["boxes"]
+        stored = {box["id"]: box["xyxy"] for box in boxes if box["id"] in self._ids}
+        return stored in (self._boxes, self._after(self.unanswered or []))
 
-    def open(self, photo_id):
-        self.state = self.get(f"/photos/{photo_id}")
-        return self.state
+    def _invent(self):
+        drawn = {"op": "add", "id": next(self._new_ids), "photo_id": self._photo_id, "class_id": 1}
+        ops = [{**drawn, "xyxy": self._rectangle()}]
+        if len(self._boxes) >= 5:
+            moved, deleted = self._random.sample(sorted(self._boxes), 2)
+            ops.append({"op": "move", "id": moved, "xyxy": self._rectangle()})
+            ops.append({"op": "delete", "id": deleted})
+        return ops
 
-    def sign(self, **body):
-        signed = {"key": secrets.token_hex(8), "author": self.author, "window": self.window}
-        if self.state:
-            signed |= {"base": self.state["revision"], "photo_id": self.state["id"]}
-        return signed | body
+    def _rectangle(self):
+        x, y = self._random.randrange(200), self._random.randrange(200)
+        return [x, y, x + 20.5, y + 10.25]
 
-    def send(self, path, expect=(200,), **body):
-        response = self.client.post(f"/api{path}", json=self.sign(**body))
-        assert response.status_code in expect, response.text
-        reply = response.json()
-        self.state = reply.get("state") or self.state
-        return reply
+    def _after(self, ops):
+        boxes = self._boxes | {op["id"]: op.get("xyxy") for op in ops}
+        return {box_id: xyxy for box_id, xyxy in boxes.items() if xyxy}
 
-    def edit(self, *ops, **options):
-        return self.send("/edits", ops=ops, **options)
 
-    def place(self, op, xyxy, class_id=1):
-        """Add, accept or reject on the open photo, and return the new id."""
-        made = place(op, self.state["id"], xyxy, class_id)
-        self.edit(made)
-        return made["id"]
+def kill_mid_edit(reviewers, kill, seconds):
+    """Let all edit without pause, and `kill` the server `seconds` after its first answer."""
+    answered = threading.Event()
 
-    def move(self, box_id, xyxy, **options):
-        return self.edit({"op": "move", "id": box_id, "xyxy": xyxy}, **options)
+    def keep_editing(reviewer):
+        try:
+            with suppress(httpx.TransportError):
+                while True:
+                    reviewer.edit()
+                    answered.set()
+        finally:
+            answered.set()
 
-    def mark(self, status, expect=(200,), **more):
-        op = {"op": "status", "photo_id": self.state["id"], "status": status, **more}
-        return self.edit(op, expect=expect)
+    with ThreadPoolExecutor(len(reviewers)) as pool:
+        editing = pool.map(keep_editing, reviewers)
+        answered.wait()
+        time.sleep(seconds)
+        kill()
+        list(editing)

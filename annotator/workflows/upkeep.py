@@ -17,7 +17,8 @@ from annotator.jobs.progress import SILENT, Progress
 from storage.backups import Backups
 from storage.database import DATABASE_NAME, copy_database
 from storage.errors import StorageError
-from storage.files import replacing
+from storage.files import replacing, require_room
+from storage.photos import copies
 from storage.photos.fingerprint import fingerprint_file
 from storage.photos.records import Photo, list_photos
 from storage.project import Project
@@ -67,7 +68,7 @@ def back_up(
     return {
         "out": str(out),
         "photos": len(listed) - len(problems) if with_photos else 0,
-        "left_in_project": 0 if with_photos else sum(map(_lies_in_project, listed)),
+        "left_in_project": 0 if with_photos else sum(photo.copied for photo in listed),
         "problems": problems,
     }
 
@@ -78,7 +79,7 @@ def restore(folder: Path, backup: Path | None = None) -> Result:
     backups = Backups(folder)
     backup = backup or backups.newest_sound()
     replaced = backups.restore(backup / DATABASE_NAME if backup.is_dir() else backup)
-    for name in (*KEPT_FOLDERS, "photos"):
+    for name in (*KEPT_FOLDERS, copies.FOLDER):
         _copy_missing(backup / name, folder / name)
     # Ids that were given out after the backup will be given out again.
     for name in ("cache", "jobs"):
@@ -112,6 +113,7 @@ def _copy_missing(source: Path, target: Path) -> None:
 def _copy_photos(
     project: Project, copy: Project, listed: list[Photo], progress: Progress
 ) -> list[str]:
+    require_room(copy.folder, sum(photo.file_size for photo in listed), "Copying the photos")
     problems, moved = [], []
     for done, photo in enumerate(listed):
         if progress.stop_requested():
@@ -122,8 +124,8 @@ def _copy_photos(
         except StorageError as error:
             problems.append(str(error))
             continue
-        if not _lies_in_project(photo):
-            photo = replace(photo, path=f"photos/{photo.fingerprint}/{original.name}")
+        if not photo.copied:
+            photo = replace(photo, path=copies.copy_path(photo.fingerprint, photo.name))
         file = photo.file(copy.folder)
         with replacing(file) as scratch:
             shutil.copyfile(original, scratch)
@@ -136,7 +138,3 @@ def _copy_photos(
         with copy.writing() as db:
             db.execute(update(photos).where(photos.c.id == bindparam("photo")), moved)
     return problems
-
-
-def _lies_in_project(photo: Photo) -> bool:
-    return not Path(photo.path).anchor

@@ -5,7 +5,7 @@ import time
 from urllib.parse import quote
 
 import pytest
-from fastapi import Request
+from fastapi import FastAPI, Request
 from fastapi.testclient import TestClient
 
 from annotator.errors import WorkflowError
@@ -19,6 +19,16 @@ from storage.project import Project
 from tests.factories import add_photo
 
 PASSWORD = "tension länge 7"
+
+
+def our_routes():
+    app = FastAPI()
+    for module in (findings, review, tiles):
+        app.include_router(module.router)
+    for path, methods in app.openapi()["paths"].items():
+        yield from ((method, re.sub(r"{.*?}", "1", path)) for method in methods)
+
+
 ROUTES = [
     ("GET", "/"),
     ("GET", "/config"),
@@ -27,12 +37,7 @@ ROUTES = [
     ("POST", "/gradio_api/queue/join"),
     ("POST", "/gradio_api/upload"),
     ("POST", "/gradio_api/component_server/"),
-    *(
-        (method, re.sub(r"{.*?}", "1", route.path))
-        for module in (findings, review, tiles)
-        for route in module.router.routes
-        for method in route.methods
-    ),
+    *our_routes(),
 ]
 
 

@@ -1,12 +1,17 @@
 """Scores from descriptors, in numpy alone: the server learns from a new mark in an instant."""
 
+import math
+
 import numpy as np
 
 # Enough crops to know what is usual. More would only make large surveys slow.
 REFERENCE_CROPS = 2000
-NEIGHBOURS = 20
+# Wide, or a defect seen in several overlapping photos would make itself usual.
+NEIGHBOURHOOD = 0.2
+# With this many crops marked sound, they get half their full weight.
+SOUND_TO_TRUST = 20
 # How far the covariance is pulled towards a sphere, in units of its mean variance.
-SHRINKAGE = 3.0
+SHRINKAGE = 8.0
 
 
 def suspicion(survey: np.ndarray, defective: np.ndarray, sound: np.ndarray) -> np.ndarray:
@@ -23,18 +28,15 @@ def suspicion(survey: np.ndarray, defective: np.ndarray, sound: np.ndarray) -> n
 
 
 def _unusualness(survey: np.ndarray, usual: np.ndarray, sound: np.ndarray) -> np.ndarray:
-    """How unlike its nearest neighbours a crop is. One sound look-alike settles it."""
+    """How unlike a crop is to the nearest fifth of the survey, and to the nearest sound one."""
     centre = usual.mean(axis=0)
     usual, sound = unit(usual - centre), unit(sound - centre)
-    nearest = min(NEIGHBOURS, max(len(usual) // 4, 2))
-    scores = []
-    for part in np.array_split(survey, len(survey) // REFERENCE_CROPS + 1):
-        crops = unit(part - centre)
-        closest = np.partition(crops @ usual.T, -nearest, axis=1)[:, -nearest:]
-        # The very closest is left out: it is the crop itself, when that is in the sample.
-        likeness = (closest.sum(axis=1) - closest.max(axis=1)) / (nearest - 1)
-        scores.append(-np.maximum(likeness, (crops @ sound.T).max(axis=1, initial=-1)))
-    return np.concatenate(scores)
+    rank = -1 - math.ceil(NEIGHBOURHOOD * (len(usual) - 1))
+    likeness = [
+        np.partition(crops @ usual.T, rank)[:, rank] + (crops @ sound.T).max(axis=1, initial=-1)
+        for crops in np.array_split(unit(survey - centre), len(survey) // REFERENCE_CROPS + 1)
+    ]
+    return -np.concatenate(likeness)
 
 
 def _discriminant(usual: np.ndarray, defective: np.ndarray, sound: np.ndarray) -> np.ndarray:
@@ -42,7 +44,7 @@ def _discriminant(usual: np.ndarray, defective: np.ndarray, sound: np.ndarray) -
 
     The crops marked sound are mostly this ranking's own mistakes, so a few weigh a lot.
     """
-    trust = len(sound) / (len(sound) + NEIGHBOURS) / 2
+    trust = len(sound) / (len(sound) + SOUND_TO_TRUST) / 2
     healthy = (1 - trust) * usual.mean(axis=0) + trust * sound.sum(axis=0) / max(len(sound), 1)
     covariance = np.cov(usual.T)
     sphere = (SHRINKAGE * covariance.diagonal().mean() + 1e-12) * np.eye(len(covariance))

@@ -44,14 +44,18 @@ export function cursorFor([horizontal, vertical]) {
   return horizontal ? "ew-resize" : "ns-resize";
 }
 
-/** The shapes at a point, likeliest first: one whose outline is there, then the smallest. */
+/**
+ * The shapes at a point, likeliest first: one whose outline is there, then the smallest.
+ * Predictions that need no decision come last, as they lie under their boxes.
+ */
 export function shapesAt(shapes, view, point) {
   const [imagePoint, reach] = [view.toImage(point), REACH / view.scale];
   const around = grown([...imagePoint, ...imagePoint], reach);
   const within = ({ xyxy }) => Number(holds(grown(xyxy, -reach), imagePoint));
+  const settled = ({ kind, undecided }) => Number(kind === "prediction" && !undecided);
   return shapes
     .filter(({ xyxy }) => touches(xyxy, around))
-    .sort((a, b) => within(a) - within(b) || area(a.xyxy) - area(b.xyxy));
+    .sort((a, b) => settled(a) - settled(b) || within(a) - within(b) || area(a.xyxy) - area(b.xyxy));
 }
 
 /** Each click in one place takes the next of the shapes there. */

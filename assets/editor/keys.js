@@ -35,7 +35,8 @@ export class Keys {
       if (!(inControl && OF_CONTROLS.test(chord))) this.#press(chord, event);
     });
     addEventListener("keyup", (event) => this.#release(event.code));
-    addEventListener("blur", () => [...this.#held.keys()].forEach((code) => this.#release(code)));
+    addEventListener("blur", () => this.#releaseAll());
+    addEventListener("pointerdown", () => this.#releaseAll(), { capture: true });
   }
 
   add(binding) {
@@ -48,12 +49,17 @@ export class Keys {
     event.preventDefault();
     // A key that sticks must not mark a hundred photos done.
     if (event.repeat && !binding.repeats) return;
-    if (binding.release) this.#held.set(event.code, binding);
-    Promise.resolve(binding.run(chord, event)).catch(showFailure);
+    if (!binding.release) this.#releaseAll();
+    else this.#held.set(event.code, binding);
+    Promise.resolve(binding.run(chord)).catch(showFailure);
   }
 
   #release(code) {
     this.#held.get(code)?.release();
     this.#held.delete(code);
+  }
+
+  #releaseAll() {
+    for (const code of this.#held.keys()) this.#release(code);
   }
 }

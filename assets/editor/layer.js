@@ -74,7 +74,7 @@ export class Layer {
         editor.badges.get(shape.id),
       ].filter(Boolean);
     }
-    if (shape.rejected) return [{ text: "rejected", colour: "#475569" }];
+    if (shape.rejectionId) return [{ text: "rejected", colour: "#475569" }];
     if (!shape.undecided) return [];
     const text = [verdict, className, shape.score.toFixed(2)].filter(Boolean).join(" ");
     return [{ text, colour: "#dc2626" }];

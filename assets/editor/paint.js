@@ -16,7 +16,7 @@ export const LOOKS = {
 
 export function lookOf(shape) {
   if (shape.kind === "box") return shape.ignored ? LOOKS.ignored : LOOKS.truth;
-  if (shape.rejected) return LOOKS.rejected;
+  if (shape.rejectionId) return LOOKS.rejected;
   return shape.undecided ? LOOKS.undecided : LOOKS.settled;
 }
 

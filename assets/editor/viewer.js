@@ -8,7 +8,7 @@ import { TILE_SIZE, View } from "./view.js";
 const LEAFING_MS = 90;
 const RETRY_MS = 3000;
 
-export function tileUrl(photo, [level, column, row]) {
+function tileUrl(photo, [level, column, row]) {
   return url(`/photos/${photo.id}/tiles/${level}/${column}/${row}`, { v: photo.fingerprint });
 }
 
@@ -43,12 +43,20 @@ export class Viewer extends Emitter {
     this.#dragon.addHandler("tile-load-failed", (event) => this.#failed(event));
     // OpenSeadragon goes on to choose a view of its own for the new size.
     this.#dragon.addHandler("resize", () => queueMicrotask(() => this.show(this.view)));
-    new ResizeObserver(() => this.#measure(element)).observe(element);
-    this.#measure(element);
+    new ResizeObserver(() => this.measure()).observe(element);
+  }
+
+  /** Whether tiles for the screen are on their way. */
+  get isBusy() {
+    return Boolean(this.#photo) && this.sharpness === "loading";
   }
 
   fitted(photo) {
     return View.fitted([photo.width, photo.height], this.#port);
+  }
+
+  tileUrls(photo, view = this.fitted(photo)) {
+    return view.tiles(devicePixelRatio).map((tile) => tileUrl(photo, tile));
   }
 
   open(photo, { leafing = false } = {}) {
@@ -80,7 +88,8 @@ export class Viewer extends Emitter {
     this.emit("view");
   }
 
-  #measure({ clientWidth, clientHeight }) {
+  measure() {
+    const { clientWidth, clientHeight } = this.#dragon.element;
     // Nothing has a size while another tab is showing.
     if (!clientWidth || !clientHeight) return;
     this.#port = [clientWidth, clientHeight];

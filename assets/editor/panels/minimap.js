@@ -1,11 +1,11 @@
 /** The whole photo, small: where the view is, where the boxes are, and what has been seen closely. */
 
-import { thumbnailUrl } from "./api.js";
-import { h, toast } from "./dom.js";
-import { cleared, lookOf, oncePerFrame, outline } from "./paint.js";
-import { centre, sides } from "./rectangles.js";
-import { Seen } from "./seen.js";
-import { View } from "./view.js";
+import { thumbnailUrl } from "../api.js";
+import { h, toast } from "../dom.js";
+import { cleared, lookOf, oncePerFrame, outline } from "../paint.js";
+import { centre, sides } from "../rectangles.js";
+import { Seen } from "../seen.js";
+import { View } from "../view.js";
 
 const PORT = [248, 132];
 const MOST_DOTS = 400;

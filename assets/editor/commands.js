@@ -1,0 +1,109 @@
+/** The editor's own keys, in the order in which the help lists them. */
+
+import { drawInMiddle, duplicate, nudge, place, reclass, remove } from "./edits.js";
+import { finishAndGoOn, returnWithNote } from "./statuses.js";
+import { redo, undo } from "./undo.js";
+
+const ARROWS = { "←": [-1, 0], "→": [1, 0], "↑": [0, -1], "↓": [0, 1] };
+const DIGITS = [..."123456789"];
+const LONG_NUDGE = 10;
+const PAN_PIXELS = 80;
+const ZOOM_STEP = 1.5;
+
+export function addCommands(editor, decisions, pointer) {
+  const groups = {
+    Photos: photoKeys(editor),
+    Decide: decidingKeys(decisions),
+    Boxes: [...boxKeys(editor, pointer), ...arrowKeys(editor)],
+    Look: lookingKeys(editor),
+  };
+  for (const [group, bindings] of Object.entries(groups)) {
+    for (const { run, always, ...binding } of bindings) {
+      editor.addKey({ ...binding, group, run: (chord) => (always || editor.photo) && run(chord) });
+    }
+  }
+}
+
+function photoKeys(editor) {
+  return [
+    { keys: ["D"], label: "Next photo", always: true, repeats: true, run: () => editor.walk.step("next") },
+    { keys: ["A"], label: "Previous photo", always: true, repeats: true, run: () => editor.walk.step("previous") },
+    {
+      keys: ["Enter"],
+      label: "Done (or approve), and next",
+      run: () => (editor.isDrawing ? drawInMiddle(editor) : finishAndGoOn(editor)),
+    },
+    { keys: ["Z"], label: "Return with a note", run: () => returnWithNote(editor) },
+    { keys: ["Ctrl+Z"], label: "Undo", always: true, run: () => undo(editor) },
+    { keys: ["Ctrl+Shift+Z", "Ctrl+Y"], shown: ["Ctrl+Shift+Z"], label: "Redo", always: true, run: () => redo(editor) },
+  ];
+}
+
+function decidingKeys(decisions) {
+  return [
+    { keys: ["Tab"], label: "Next thing to decide", run: () => decisions.step(1) },
+    { keys: ["Shift+Tab"], label: "Previous thing to decide", run: () => decisions.step(-1) },
+    { keys: ["Y"], label: "Accept the prediction", run: () => decisions.accept() },
+    { keys: ["X"], label: "Reject it, or take that back", run: () => decisions.reject() },
+    { keys: ["Shift+Y"], label: "Accept all proposals shown", run: () => decisions.acceptAll() },
+    { keys: ["E"], label: "Replace a box by its prediction", run: () => decisions.replace() },
+  ];
+}
+
+function boxKeys(editor, pointer) {
+  const chooseClass = (digit) => editor.classes[digit - 1] && reclass(editor, editor.classes[digit - 1].id);
+  const cancel = () => {
+    if (editor.isDrawing) editor.setMode({ isDrawing: false });
+    else if (editor.draft.size) pointer.cancel();
+    else editor.select([]);
+  };
+  return [
+    { keys: ["R", "W", "N"], label: "Draw a box, by dragging", run: () => editor.setMode({ isDrawing: true }) },
+    { keys: ["Del", "Backspace"], label: "Delete", run: () => remove(editor) },
+    { keys: DIGITS, shown: ["1–9"], label: "Class", run: chooseClass },
+    { keys: ["Ctrl+D"], label: "Duplicate", run: () => duplicate(editor) },
+    {
+      keys: ["Ctrl+A"],
+      label: "Select all boxes",
+      run: () => editor.select(editor.shapes.filter(({ kind }) => kind === "box")),
+    },
+    { keys: ["Esc"], label: "Cancel, or select nothing", run: cancel },
+  ];
+}
+
+/** An arrow that is held down is one edit, saved on release or as soon as anything else happens. */
+function arrowKeys(editor) {
+  let held = null;
+  const release = () => {
+    const nudged = held;
+    held = null;
+    if (nudged) place(editor, nudged.shapes, nudged.base);
+  };
+  const run = (chord) => {
+    const way = ARROWS[chord.at(-1)];
+    const { viewer } = editor;
+    if (!editor.selected.length) return viewer.show(viewer.view.panned(way.map((each) => -each * PAN_PIXELS)));
+    held ??= { shapes: editor.selected, base: editor.photo.revision };
+    nudge(editor, way.map((each) => (chord.includes("Shift") ? each * LONG_NUDGE : each)), chord.includes("Ctrl"));
+  };
+  const binding = (prefixes, shown, label) => {
+    const keys = prefixes.flatMap((prefix) => Object.keys(ARROWS).map((arrow) => prefix + arrow));
+    return { keys, shown: [shown], label, run, release, repeats: true };
+  };
+  return [
+    binding(["", "Shift+"], "Arrows", "Nudge by 1 px, with Shift 10"),
+    binding(["Ctrl+", "Ctrl+Shift+"], "Ctrl+Arrows", "Resize likewise"),
+  ];
+}
+
+function lookingKeys(editor) {
+  const { viewer } = editor;
+  const peek = (isPeeking) => editor.setMode({ isPeeking });
+  const zoom = (chord) => viewer.show(viewer.view.zoomed(chord === "-" ? 1 / ZOOM_STEP : ZOOM_STEP));
+  return [
+    { keys: ["F"], label: "Fit the photo", run: () => viewer.show(viewer.view.fit) },
+    { keys: ["+", "=", "-"], shown: ["+", "−"], label: "Zoom in, out", repeats: true, run: zoom },
+    { keys: ["0"], label: "Native size", run: () => viewer.show(viewer.view.zoomed(1 / viewer.view.scale)) },
+    { keys: ["H"], label: "Hide boxes while held", run: () => peek(true), release: () => peek(false) },
+  ];
+}

@@ -1,0 +1,123 @@
+/** Builds the editor in its root element, and wires the parts together. */
+
+import { install as installClasses } from "../classes/index.js";
+import { install as installFindings } from "../findings/index.js";
+import { install as installWall } from "../wall/index.js";
+import { fetchAhead } from "./ahead.js";
+import { get, request } from "./api.js";
+import { addCommands } from "./commands.js";
+import { Decisions } from "./decisions.js";
+import { button, fill, h } from "./dom.js";
+import { Editor } from "./editor.js";
+import { Keys } from "./keys.js";
+import { Lane } from "./lane.js";
+import { Layer } from "./layer.js";
+import { followLinks, placeIn, showTab } from "./links.js";
+import { showOverlay } from "./overlay.js";
+import { banners } from "./panels/banners.js";
+import { details } from "./panels/details.js";
+import { showHelp } from "./panels/help.js";
+import { lightControls } from "./panels/light.js";
+import { Queue } from "./panels/queue.js";
+import { statusbar } from "./panels/statusbar.js";
+import { toolbar } from "./panels/toolbar.js";
+import { Pointer } from "./pointer.js";
+import { Viewer } from "./viewer.js";
+
+// Findings add their actions to the wall, so they come after it.
+const PLUGINS = [installWall, installClasses, installFindings];
+
+export async function start(root) {
+  const [pixels, boxes, overlay] = [h("div"), h("canvas"), h("canvas")];
+  const viewport = h("div", { class: "viewport", tabindex: -1, role: "application", "aria-label": "Photo" }, pixels, boxes, overlay);
+  const viewer = new Viewer(pixels);
+  const keys = new Keys(root, viewport);
+  const lane = new Lane((url) => request(url).then((response) => response.blob()), () => !viewer.isBusy);
+  const editor = new Editor({ root, identity: await get("/identity"), viewer, lane, keys });
+  const decisions = new Decisions(editor);
+  const pointer = new Pointer(viewport, editor);
+
+  addCommands(editor, decisions, pointer);
+  fill(root, new Queue(editor).element, stage(editor, keys, viewport, pixels), details(editor, decisions), welcome(editor));
+  new Layer(boxes, editor);
+  showOverlay(overlay, editor, pointer);
+  for (const install of PLUGINS) install(editor);
+  reflect(editor);
+  keepFocus(root, viewport);
+  followLinks(editor);
+  fetchAhead(editor);
+
+  viewer.measure();
+  await editor.outbox.flush();
+  await openAsked(editor);
+  await editor.refresh();
+  greetOnShow(editor, viewport);
+}
+
+function stage(editor, keys, viewport, pixels) {
+  const light = lightControls(pixels);
+  const help = () => showHelp(keys.bindings);
+  editor.addKey({ keys: ["I"], label: "Brightness and contrast", group: "Look", run: light.toggle });
+  editor.addKey({ keys: ["?"], label: "This help", group: "Look", run: help });
+  return h(
+    "section",
+    { class: "stage" },
+    toolbar(editor, { toggleLight: light.toggle, showHelp: help }),
+    h("div", { class: "frame" }, viewport, banners(editor), light.element),
+    statusbar(editor),
+  );
+}
+
+function welcome(editor) {
+  const element = h(
+    "div",
+    { class: "welcome", hidden: true },
+    h("h2", {}, "No photos to review yet"),
+    h("p", {}, "Import a flight, or add the demo survey to try Lineside out."),
+    button("Go to Photos", () => showTab("Photos"), { class: "primary" }),
+  );
+  editor.on("pulse", ({ pulse }) => pulse && (element.hidden = pulse.photos > 0));
+  return element;
+}
+
+/** The root's attributes, for style sheets, tests and other tabs. */
+function reflect(editor) {
+  const { root, viewer, outbox } = editor;
+  viewer.on("sharpness", (sharpness) => (root.dataset.view = sharpness));
+  outbox.on("change", () => (root.dataset.save = outbox.state));
+  editor.on("opened", ({ id }) => (root.dataset.photo = id));
+  editor.on("opening", () => delete root.dataset.photo);
+  editor.on("mode", () => root.classList.toggle("peeking", editor.isPeeking));
+  root.dataset.save = outbox.state;
+}
+
+/** After the mouse has used a control, the keys belong to the photo again. */
+function keepFocus(root, viewport) {
+  const focus = () => document.querySelector("dialog:modal") || viewport.focus({ preventScroll: true });
+  let isByMouse = false;
+  addEventListener("pointerdown", () => (isByMouse = true), { capture: true });
+  addEventListener("keydown", () => (isByMouse = false), { capture: true });
+  root.addEventListener("click", ({ target }) => isByMouse && !target.closest("select, label, .ls-input") && focus());
+  root.addEventListener("change", ({ target }) => (isByMouse || target.type === "text") && focus());
+}
+
+/** Coming back from another tab, where much may have happened. */
+function greetOnShow(editor, viewport) {
+  let wasShowing = editor.isShowing;
+  new ResizeObserver(() => {
+    if (editor.isShowing && !wasShowing) {
+      viewport.focus({ preventScroll: true });
+      editor.refresh();
+    }
+    wasShowing = editor.isShowing;
+  }).observe(editor.root);
+}
+
+/** The photo in the address, or the one open last time. Otherwise the queue opens its first. */
+async function openAsked(editor) {
+  const [linkedId, xyxy] = placeIn(location.search);
+  if (linkedId) return editor.open(linkedId, xyxy);
+  const lastId = Number(editor.recall("photo"));
+  // It may have been removed since, which is worth no message.
+  if (lastId && (await editor.states.fetch(lastId).catch(() => null))) await editor.open(lastId);
+}

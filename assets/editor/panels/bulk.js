@@ -1,0 +1,84 @@
+/** One status for all the photos ticked in the queue. */
+
+import { button, h, options, plural, showFailure, toast } from "../dom.js";
+import { Emitter } from "../emitter.js";
+import { askForNote } from "../statuses.js";
+
+const CHOICES = [["", "Mark as…"], ["done", "Done"], ["approved", "Approved"], ["returned", "Returned…"], ["started", "Not done"]];
+
+/** Emits `change` when other photos are ticked. */
+export class Bulk extends Emitter {
+  #editor;
+  #ticked = new Set();
+  // The whole queue, on every page.
+  #isAll = false;
+  #queue = { total: 0, photos: [] };
+  #lastId = null;
+
+  constructor(editor) {
+    super();
+    this.#editor = editor;
+    const count = h("span", { class: "grow clip" });
+    const all = button("", () => this.#set([], true), { class: "quiet" });
+    const choice = h("select", { class: "ls-input grow", "aria-label": "Mark as" }, options(CHOICES));
+    choice.onchange = () => {
+      this.#choose(choice.value);
+      choice.value = "";
+    };
+    const cancel = button("Cancel", () => this.#set([]));
+    this.element = h("div", { class: "bulk", hidden: true }, h("div", { class: "row" }, count, all), h("div", { class: "row" }, choice, cancel));
+    this.on("change", () => {
+      this.element.hidden = !this.count;
+      count.textContent = `${this.count.toLocaleString("en")} ticked`;
+      all.textContent = `Tick all ${this.#queue.total.toLocaleString("en")}`;
+      all.hidden = this.#isAll;
+    });
+    editor.walk.on("filters", () => this.#set([]));
+  }
+
+  get count() {
+    return this.#isAll ? this.#queue.total : this.#ticked.size;
+  }
+
+  has(photoId) {
+    return this.#isAll || this.#ticked.has(photoId);
+  }
+
+  /** The page of the queue that shows. */
+  follow(queue) {
+    this.#queue = queue;
+    this.emit("change");
+  }
+
+  /** With `wholeRange`, also every photo between this one and the one toggled before. */
+  toggle(photoId, wholeRange) {
+    const listed = this.#queue.photos.map(({ id }) => id);
+    const from = wholeRange && listed.includes(this.#lastId) ? this.#lastId : photoId;
+    const [first, last] = [from, photoId].map((id) => listed.indexOf(id)).sort((a, b) => a - b);
+    const [range, before] = [listed.slice(first, last + 1), this.#isAll ? listed : [...this.#ticked]];
+    this.#lastId = photoId;
+    this.#set(this.has(photoId) ? before.filter((id) => !range.includes(id)) : [...before, ...range]);
+  }
+
+  #set(photoIds, isAll = false) {
+    this.#ticked = new Set(photoIds);
+    this.#isAll = isAll;
+    this.emit("change");
+  }
+
+  #choose(status) {
+    const mark = (note) => void this.#mark(status, note).catch(showFailure);
+    if (status === "returned") askForNote(`Return ${plural(this.count, "photo")}`, mark);
+    else mark("");
+  }
+
+  async #mark(status, note) {
+    const editor = this.#editor;
+    const which = this.#isAll ? { filter: { ...editor.filters, status: [editor.filters.status ?? []].flat() } } : { photo_ids: [...this.#ticked] };
+    const base = this.#queue.revision;
+    this.#set([]);
+    const { action } = await editor.send("/queue/status", { status, note, base, ...which });
+    const caveat = ["done", "approved"].includes(status) ? " Undecided proposals are left out of training." : "";
+    toast(`You ${action}.${caveat}`, { action: { label: "Undo", run: () => editor.undo().catch(showFailure) } });
+  }
+}

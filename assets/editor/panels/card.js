@@ -1,0 +1,36 @@
+/** One photo in the queue. */
+
+import { thumbnailUrl } from "../api.js";
+import { fill, h, plural } from "../dom.js";
+import { photoLink } from "../links.js";
+import { statusChip } from "../statuses.js";
+
+export class Card {
+  #thumbnail = h("span", { class: "thumbnail" });
+  #facts = h("span", { class: "row" });
+  #shown = "";
+
+  constructor({ id, name, fingerprint }, onTick) {
+    this.url = thumbnailUrl(id, fingerprint);
+    this.tick = h("input", { type: "checkbox", "aria-label": `Tick ${name}`, onclick: (event) => onTick(id, event.shiftKey) });
+    const about = h("span", { class: "about grow" }, h("span", { class: "name clip" }, name), this.#facts);
+    this.link = h("a", { href: photoLink(id), title: name, draggable: "false" }, this.#thumbnail, about);
+    this.element = h("div", { class: "card", "data-id": id }, this.link, this.tick);
+  }
+
+  showThumbnail() {
+    this.#thumbnail.style.backgroundImage = `url("${this.url}")`;
+  }
+
+  /** `counts` are by verdict, and `box`. */
+  describe({ status, counts }) {
+    const disputed = ["loose", "wrong_class", "miss", "false_alarm"].reduce((sum, verdict) => sum + (counts[verdict] ?? 0), 0);
+    const summary =
+      (counts.proposal && plural(counts.proposal, "proposal")) ||
+      (disputed && `${disputed} to check`) ||
+      (counts.box ? plural(counts.box, "box", "boxes") : "");
+    if (this.#shown === status + summary) return;
+    this.#shown = status + summary;
+    fill(this.#facts, statusChip(status), h("span", { class: "faint clip" }, summary));
+  }
+}

@@ -1,0 +1,144 @@
+/** The left column: one page of the queue, which follows the open photo. */
+
+import { RANKS } from "../ahead.js";
+import { get } from "../api.js";
+import { button, fill, h } from "../dom.js";
+import { iconButton } from "../icons.js";
+import { oncePerFrame } from "../paint.js";
+import { tally } from "../shapes.js";
+import { Bulk } from "./bulk.js";
+import { Card } from "./card.js";
+import { filterControls } from "./filters.js";
+
+const PAGE_SIZE = 50;
+const WHEN_EMPTY = {
+  worth: "No unfinished photo fits. This order needs a model's predictions.",
+  disagreement: "No done photo fits. This order compares done photos with a model's predictions.",
+};
+
+export class Queue {
+  #editor;
+  #bulk;
+  #cards = new Map();
+  #offset = 0;
+  #asked = 0;
+  #revision = 0;
+  // What to do once the queue or the neighbours are known.
+  #opensFirst = false;
+  #followsPhoto = false;
+  #list = h("div", { class: "cards scrolls" });
+  #range = h("span", { class: "grow faint clip" });
+  #back = iconButton("previous", "Previous page", () => this.#turnTo(this.#offset - PAGE_SIZE));
+  #forth = iconButton("next", "Next page", () => this.#turnTo(this.#offset + PAGE_SIZE));
+  #offer;
+
+  constructor(editor) {
+    this.#editor = editor;
+    this.#bulk = new Bulk(editor);
+    const start = button("Start on 20 varied photos", () => editor.walk.setFilters({ ...editor.filters, order: "varied" }));
+    this.#offer = h("div", { class: "offer", hidden: true }, "No labels yet. A few unlike photos teach the model most.", start);
+    const footer = h("footer", { class: "row" }, this.#range, this.#back, this.#forth);
+    this.element = h("nav", { class: "queue", "aria-label": "Queue" }, filterControls(editor), this.#offer, this.#list, this.#bulk.element, footer);
+    this.#listen(editor);
+  }
+
+  #listen(editor) {
+    editor.on("pulse", ({ pulse, changed }) => {
+      if (!changed?.("revision", "photos", "last_prediction", "model", "classes")) return;
+      this.#revision = pulse.revision;
+      this.#load();
+    });
+    editor.on("opened", () => {
+      this.#followsPhoto = true;
+      this.#markOpen();
+      this.#scrollToOpen();
+    });
+    editor.on("photo", () => this.#describeOpen());
+    editor.walk.on("filters", () => {
+      this.#opensFirst = true;
+      this.#turnTo(0, { resort: true });
+    });
+    editor.walk.on("around", () => this.#follow(editor.walk.around));
+    this.#bulk.on("change", () => {
+      this.element.classList.toggle("ticking", this.#bulk.count > 0);
+      for (const [id, card] of this.#cards) card.tick.checked = this.#bulk.has(id);
+    });
+    this.#list.addEventListener("scroll", this.#wishThumbnails);
+    new ResizeObserver(this.#wishThumbnails).observe(this.#list);
+  }
+
+  async #follow({ position }) {
+    if (!this.#followsPhoto || position === null) return;
+    this.#followsPhoto = false;
+    const offset = position - (position % PAGE_SIZE);
+    if (offset !== this.#offset) await this.#turnTo(offset);
+    this.#scrollToOpen();
+  }
+
+  #turnTo(offset, options) {
+    this.#offset = offset;
+    this.#list.scrollTop = 0;
+    return this.#load(options);
+  }
+
+  async #load({ resort = false } = {}) {
+    const [editor, ticket, revision] = [this.#editor, ++this.#asked, this.#revision];
+    // The banner tells of a server that is away, and the pulse of its return.
+    const queue = await get("/queue", { ...editor.filters, offset: this.#offset, limit: PAGE_SIZE, resort }).catch(() => null);
+    if (!queue || ticket !== this.#asked) return;
+    if (this.#offset && !queue.photos.length) return this.#turnTo(0);
+    this.#show(queue);
+    this.#bulk.follow({ ...queue, revision });
+    if (queue.pending) return this.#load();
+    const [first] = queue.photos;
+    const opensFirst = first && (this.#opensFirst || !editor.photoId);
+    this.#opensFirst = false;
+    if (opensFirst) await editor.open(first.id);
+    editor.walk.look();
+  }
+
+  #show({ photos, total, pending, starters }) {
+    const { order } = this.#editor.filters;
+    const cardOf = (photo) => this.#cards.get(photo.id) ?? new Card(photo, (...ticked) => this.#bulk.toggle(...ticked));
+    const isSame = String(photos.map(({ id }) => id)) === String([...this.#cards.keys()]);
+    this.#cards = new Map(photos.map((photo) => [photo.id, cardOf(photo)]));
+    for (const photo of photos) this.#cards.get(photo.id).describe(photo);
+    if (!photos.length) {
+      fill(this.#list, !pending && h("p", { class: "nothing" }, WHEN_EMPTY[order] ?? "No photo fits these filters."));
+    } else if (!isSame) fill(this.#list, [...this.#cards.values()].map(({ element }) => element));
+    const [from, to, of, left] = [this.#offset + 1, this.#offset + photos.length, total, pending].map((each) => each.toLocaleString("en"));
+    this.#range.textContent = pending ? `Sorting, ${left} to go…` : total ? `${from}–${to} of ${of}` : "";
+    this.#back.disabled = !this.#offset;
+    this.#forth.disabled = this.#offset + PAGE_SIZE >= total;
+    this.#offer.hidden = !starters || order === "varied";
+    this.#markOpen();
+    this.#describeOpen();
+    this.#wishThumbnails();
+  }
+
+  #markOpen() {
+    for (const [id, card] of this.#cards) card.link.setAttribute("aria-current", id === this.#editor.photoId);
+  }
+
+  #scrollToOpen() {
+    this.#cards.get(this.#editor.photoId)?.element.scrollIntoView({ block: "nearest" });
+  }
+
+  /** The open photo's card shows an edit at once, and not at the next pulse. */
+  #describeOpen() {
+    const { photo, shapes } = this.#editor;
+    if (!photo) return;
+    const counts = { box: photo.boxes.length, ...Object.fromEntries(tally(shapes)) };
+    this.#cards.get(photo.id)?.describe({ status: photo.status, counts });
+  }
+
+  /** Each may cost a decode, so only those in sight. */
+  #wishThumbnails = oncePerFrame(() => {
+    const { top, bottom } = this.#list.getBoundingClientRect();
+    const inSight = [...this.#cards.values()].filter(({ element }) => {
+      const place = element.getBoundingClientRect();
+      return place.bottom > top && place.top < bottom;
+    });
+    this.#editor.lane.wish(RANKS.thumbnails, inSight.map((card) => ({ url: card.url, arrived: () => card.showThumbnail() })));
+  });
+}

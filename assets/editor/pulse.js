@@ -1,0 +1,66 @@
+/** Asks the server what has changed: other people's edits, new predictions, models and photos. */
+
+import { get } from "./api.js";
+
+const BEAT_MS = 1000;
+const AWAITING_PREDICTION_MS = 300;
+const AFTER_SAVING_MS = 250;
+
+const same = (a, b) => JSON.stringify(a) === JSON.stringify(b);
+
+/** The editor emits `pulse` with `{ pulse, changed }`, or with `{ error }`. */
+export class Pulse {
+  #editor;
+  #last = null;
+  #timer = 0;
+
+  constructor(editor) {
+    this.#editor = editor;
+    editor.on("saved", () => this.#schedule(AFTER_SAVING_MS));
+    document.addEventListener("visibilitychange", () => this.#schedule(0));
+  }
+
+  /** `afresh` takes everything as changed. */
+  async beat({ afresh = false } = {}) {
+    const editor = this.#editor;
+    if (afresh || (editor.isShowing && !document.hidden)) {
+      await this.#follow(afresh ? null : this.#last).catch((error) => editor.emit("pulse", { error }));
+    }
+    const isAwaiting = editor.photo?.model && !editor.photo.predicted;
+    this.#schedule(isAwaiting ? AWAITING_PREDICTION_MS : BEAT_MS);
+  }
+
+  #schedule(delay) {
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.beat(), delay);
+  }
+
+  async #follow(last) {
+    const [editor, asked] = [this.#editor, this.#editor.photo];
+    const pulse = await get("/pulse", { photo_id: asked?.id });
+    const changed = (...names) => !last || names.some((name) => !same(pulse[name], last[name]));
+    // The history only goes back when a backup has been restored.
+    const isRestored = pulse.revision < this.#last?.revision;
+    if (isRestored) editor.states.forget();
+    if (changed("classes")) editor.setClasses(pulse.classes);
+    const { photo } = editor;
+    const isBehind =
+      photo &&
+      photo.id === asked?.id &&
+      (pulse.photo_revision > photo.revision || pulse.predicted !== photo.predicted || !same(pulse.model, photo.model));
+    if (photo && (isBehind || isRestored || changed("classes", "photos"))) await this.#reload(photo.id);
+    this.#last = pulse;
+    editor.emit("pulse", { pulse, changed });
+  }
+
+  async #reload(photoId) {
+    try {
+      await this.#editor.states.fetch(photoId);
+    } catch (error) {
+      if (error.status !== 400) throw error;
+      // Its survey has been removed.
+      this.#editor.states.forget();
+      if (this.#editor.photoId === photoId) this.#editor.close();
+    }
+  }
+}

@@ -1,0 +1,74 @@
+/**
+ * What is drawn on a photo, from its state and the confidence slider.
+ *
+ * A *shape* is `{ key, kind, id, xyxy, classId, verdict, undecided }`, of kind box or prediction.
+ * A box adds `ignored`; a prediction adds `score`, `boxId` and `rejectionId`.
+ */
+
+export const VERDICTS = {
+  proposal: { label: "proposal", many: "proposals", meaning: "The model suggests a box here" },
+  match: { label: "match", many: "matches", meaning: "Box and prediction agree" },
+  loose: { label: "loose", many: "loose", meaning: "Box and prediction overlap too little" },
+  wrong_class: { label: "wrong class", many: "wrong class", meaning: "The model gives another class" },
+  miss: { label: "miss", many: "misses", meaning: "A box that the model did not find" },
+  false_alarm: { label: "false alarm", many: "false alarms", meaning: "A prediction where there is no box" },
+};
+
+export const isFinished = ({ status }) => status === "done" || status === "approved";
+
+export const boxKey = (id) => `box ${id}`;
+
+/** Boxes from left to right, then predictions from the surest down. */
+export function shapesOf(photo, threshold, withRejected) {
+  const boxes = photo.boxes.map((box) => boxShape(photo, box, threshold));
+  const predictions = photo.predictions
+    .filter(({ score, rejection_id }) => score >= threshold && (withRejected || !rejection_id))
+    .map((prediction) => predictionShape(photo, prediction));
+  return [
+    ...boxes.sort((a, b) => a.xyxy[0] - b.xyxy[0]),
+    ...predictions.sort((a, b) => b.score - a.score),
+    ...(withRejected ? bareRejections(photo, predictions) : []),
+  ];
+}
+
+/** How many there are of each verdict. A pair of box and prediction counts once. */
+export function tally(shapes) {
+  const counted = shapes.filter(
+    ({ kind, verdict, rejectionId }) =>
+      verdict in VERDICTS && (kind === "box" || (!rejectionId && ["proposal", "false_alarm"].includes(verdict))),
+  );
+  const groups = Map.groupBy(counted, ({ verdict }) => verdict);
+  return Object.keys(VERDICTS).filter((verdict) => groups.has(verdict)).map((verdict) => [verdict, groups.get(verdict).length]);
+}
+
+function boxShape(photo, { id, xyxy, class_id, ignored, verdicts }, threshold) {
+  const isJudged = verdicts && photo.predicted && isFinished(photo);
+  const verdict = isJudged ? (verdicts.find(({ score }) => score >= threshold)?.verdict ?? "miss") : null;
+  return { key: boxKey(id), kind: "box", id, xyxy, classId: class_id, ignored, verdict, undecided: verdict === "miss" };
+}
+
+function predictionShape(photo, { id, xyxy, class_id, score, box_id, rejection_id, ...judged }) {
+  // Until a photo is done, a prediction beside its boxes is no mistake yet.
+  const isPremature = judged.verdict === "false_alarm" && !isFinished(photo);
+  const verdict = judged.proposal ? "proposal" : isPremature ? null : judged.verdict;
+  return {
+    key: `prediction ${id}`,
+    kind: "prediction",
+    id,
+    xyxy,
+    classId: class_id,
+    score,
+    verdict,
+    boxId: box_id,
+    rejectionId: rejection_id,
+    undecided: !rejection_id && verdict in VERDICTS && verdict !== "match",
+  };
+}
+
+/** Rejections under which no prediction shows, as when an earlier model made it. */
+function bareRejections(photo, predictions) {
+  const shown = new Set(predictions.map(({ rejectionId }) => rejectionId));
+  return photo.rejections
+    .filter(({ id }) => !shown.has(id))
+    .map(({ id, xyxy, class_id }) => ({ key: `rejection ${id}`, kind: "prediction", xyxy, classId: class_id, rejectionId: id }));
+}

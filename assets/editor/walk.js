@@ -1,0 +1,72 @@
+/** Where the open photo stands in the queue, and stepping to its neighbours. */
+
+import { get } from "./api.js";
+import { showFailure, toast } from "./dom.js";
+import { Emitter } from "./emitter.js";
+
+const NEIGHBOURS = 8;
+// Steps that follow one another faster than this are leafing through.
+const LEAFING_MS = 150;
+
+/** Emits `filters`, and `around` when the neighbours are known anew. */
+export class Walk extends Emitter {
+  filters = { order: "capture" };
+  /** `{ photoId, previous, next, position, total }`, with ids nearest first. */
+  around = { previous: [], next: [] };
+  #editor;
+  // The photos stepped through. One that has left the queue by being done is still "previous".
+  #trail = [];
+  #steppedAt = 0;
+  #asked = 0;
+
+  constructor(editor) {
+    super();
+    this.#editor = editor;
+    editor.on("opened", ({ id }) => {
+      if (id !== this.around.photoId) this.#trail = [];
+      this.look();
+    });
+  }
+
+  setFilters(filters) {
+    this.filters = filters;
+    this.around = { previous: [], next: [] };
+    this.#trail = [];
+    this.emit("filters");
+  }
+
+  /** Ask for the neighbours again. Without the server, those known so far stay. */
+  look() {
+    return this.#ask().catch(() => {});
+  }
+
+  /** `way` is "next" or "previous". */
+  async step(way) {
+    const editor = this.#editor;
+    const isKnown = this.around.photoId === editor.photoId && this.around[way].length;
+    if (editor.photoId && !isKnown) await this.#ask().catch(showFailure);
+    const { photoId, previous, next } = this.around;
+    if (!photoId || photoId !== editor.photoId) return;
+    const target = way === "next" ? next[0] : (this.#trail.pop() ?? previous[0]);
+    if (!target) return toast(`This is the ${way === "next" ? "last" : "first"} photo in the queue.`);
+    const beyond = (ids) => ids.filter((id) => id !== target);
+    if (way === "next") this.#trail.push(photoId);
+    this.around =
+      way === "next"
+        ? { photoId: target, previous: [photoId, ...previous], next: beyond(next) }
+        : { photoId: target, previous: beyond(previous), next: [photoId, ...next] };
+    const leafing = performance.now() - this.#steppedAt < LEAFING_MS;
+    this.#steppedAt = performance.now();
+    await editor.open(target, null, { leafing });
+  }
+
+  async #ask() {
+    const [asked, { photoId }] = [++this.#asked, this.#editor];
+    if (!photoId) return;
+    const around = await get("/queue/neighbours", { ...this.filters, photo_id: photoId, count: NEIGHBOURS });
+    const isOvertaken = asked !== this.#asked && this.around.photoId === photoId;
+    if (photoId !== this.#editor.photoId || isOvertaken) return;
+    this.around = { photoId, ...around };
+    this.emit("around");
+  }
+}

@@ -30,12 +30,12 @@ def prediction_layer(view: View, found: list[Boxes]) -> str:
     )
 
 
-def heading(view: View) -> str:
+def heading(view: View, mix: WeatherMix) -> str:
     photo = f'<a href="/?photo={view.photo.id}">{escape(view.photo.name)}</a>'
     size = "at full size" if view.reduction == 1 else f"{view.reduction:g} times smaller"
     return (
-        f'<p class="muted">{photo}, place {view.index + 1} of {len(view.places)}, {size}, '
-        "as training sees it</p>"
+        f'<p class="muted">{photo} Place {view.index + 1} of {len(view.places)}, {size}. '
+        f"{mix.share:.0%} of training pictures get weather.</p>"
     )
 
 

@@ -16,14 +16,11 @@ POLL_SECONDS = 0.5
 
 
 class Scoreboard:
-    """`work` turns the values of `inputs` into the job, whose result has `model` and `rows`.
-
-    `show` turns a result, or None, into the values of `outputs`.
-    """
+    """The button and its progress. The job's result has `model`, `rows` and `problems`."""
 
     def __init__(self, page: Page, job: str, label: str, hint: str) -> None:
         self._page, self._job = page, job
-        with gr.Row(elem_classes="scoreboard"):
+        with gr.Row(elem_id=job, elem_classes="scoreboard"):
             self._start = gr.Button(label, size="md", scale=0)
             self._stop = gr.Button("Stop", size="md", scale=0, visible=False)
             self._hint = f'<p class="muted">{escape(hint)}</p>'
@@ -37,6 +34,7 @@ class Scoreboard:
         show: Callable[[Result | None], Sequence[Any]],
         outputs: Sequence[Any],
     ) -> None:
+        """`work` turns `inputs` into the job; `show` turns its result, or None, into `outputs`."""
         project = self._page.project
 
         def refresh() -> tuple[Any, ...]:
@@ -55,7 +53,9 @@ class Scoreboard:
             return refresh()
 
         shown = [self._start, self._stop, self._status, self._timer, *outputs]
-        self._start.click(plainly(start), list(inputs), shown, show_progress="hidden")
+        started = self._start.click(plainly(start), list(inputs), shown, show_progress="hidden")
+        to_top = f"document.getElementById('{self._job}').scrollIntoView({{behavior: 'smooth'}})"
+        started.success(None, js=f"() => {{ setTimeout(() => {to_top}, 100) }}")
         self._stop.click(lambda: stop_job(project, self._job))
         self._timer.tick(refresh, None, shown, show_progress="hidden")
         self._page.on_show(refresh, None, shown)
@@ -79,5 +79,7 @@ def score_table(result: Result, heading: str, note: str = "") -> str:
     caption = f"Model '{result['model']}', on done photos that it has not trained on. {note}"
     if any(row.provisional for row in rows):
         caption += f" * Provisional: fewer than {ENOUGH_BOXES} boxes."
+    if problems := result["problems"]:
+        caption += f" Photos left out as unreadable: {len(problems):,}. {problems[0]}"
     body = "".join(f"<tr>{line}</tr>" for line in lines)
     return f'<table class="sheet">{body}</table><p class="muted">{escape(caption)}</p>'

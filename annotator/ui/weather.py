@@ -18,6 +18,8 @@ from annotator.workflows.weather.lookout import lookout_of
 from annotator.workflows.weather.previews import View, open_view
 from detector.weather import WeatherMix
 
+Updates = tuple[Any, ...]
+
 STRENGTHS = {
     "rain": "Rain",
     "snow": "Snow",
@@ -25,12 +27,18 @@ STRENGTHS = {
     "weak_light": "Weak light",
     "motion_blur": "Motion blur",
 }
-SLIDERS = STRENGTHS | {"share": "Share of training, %"}
-OPEN_PHOTO = (
-    "(_, ...rest) => [Number(document.querySelector('#editor')?.dataset.photo) || 0, ...rest]"
+SLIDERS = STRENGTHS | {"share": "Training share"}
+NO_PHOTOS = "Add photos, or the demo, in the Photos tab to see them in each weather."
+SCORE_HINT = "What each condition, at these strengths, costs the active model on whole photos."
+
+WITH_OPEN_PHOTO = (
+    "(_, ...rest) => [+document.querySelector('#editor')?.dataset.photo || 0, ...rest]"
 )
+# A slider's number is empty or too large for a moment while somebody types it.
+WITHIN_RANGE = "(view, ...all) => [view, ...all.map((n) => Math.min(Math.max(n ?? 0, 0), 100))]"
 # A burst of changes is answered once more, with the last of them.
 LIVE: dict[str, Any] = {"trigger_mode": "always_last", "show_progress": "hidden"}
+AT_ONCE = LIVE | {"queue": False}
 
 
 def build(page: Page) -> None:
@@ -40,7 +48,7 @@ def build(page: Page) -> None:
 class WeatherTab:
     def __init__(self, page: Page) -> None:
         self.page, self.project = page, page.project
-        self.view = gr.State()
+        self.view, self.mix = gr.State(), gr.State()
         self.open_photo = gr.Number(visible=False)
         with gr.Row(elem_id="weather-mix"):
             self.sliders = [
@@ -52,93 +60,80 @@ class WeatherTab:
                 gr.Button(label, size="md", scale=0, min_width=0)
                 for label in ("Re-roll", "Next place", "Next photo")
             )
-            self.heading = gr.HTML(elem_id="weather-heading")
-            self.legend = gr.HTML(elem_id="weather-legend")
+            self.heading = gr.HTML()
+            self.legend = gr.HTML(
+                '<p class="muted">Loading the model…</p>', elem_id="weather-legend"
+            )
             self.save = gr.Button("Saved for Retrain", size="md", scale=0, interactive=False)
         with gr.Column(elem_id="weather-previews"):
             self.pictures = gr.HTML(elem_id="weather-pictures")
             self.predictions = gr.HTML(elem_id="weather-predictions")
-        hint = (
-            "How much each condition, at these strengths, costs the active model on whole photos."
-        )
-        self.board = Scoreboard(page, scores.JOB, "Score each condition", hint)
-        self.table = gr.HTML(elem_id="weather-scores")
+        self.board = Scoreboard(page, scores.JOB, "Score each condition", SCORE_HINT)
+        self.table = gr.HTML(elem_id="weather-table")
 
     def connect(self) -> None:
-        state = [self.view, *self.sliders]
+        state = [self.view, self.mix]
         drawn = [self.heading, self.pictures, self.save]
         moved = [self.view, self.predictions, *drawn]
-        changes = [
-            self.page.tab.select(
-                plainly(self.show),
-                [self.open_photo, *state],
-                moved + self.sliders,
-                js=OPEN_PHOTO,
-                **LIVE,
-            ),
-            gr.on(
-                [slider.change for slider in self.sliders],
-                plainly(self.draw),
-                state,
-                drawn,
-                queue=False,
-                **LIVE,
-            ),
-            self.reroll.click(partial(self.step, View.rerolled), state, moved, queue=False, **LIVE),
-            self.next_place.click(
-                partial(self.step, View.moved_on), state, moved, queue=False, **LIVE
-            ),
+        shown = self.page.tab.select(
+            plainly(self.show),
+            [self.open_photo, self.mix],
+            [self.mix, *self.sliders, *moved],
+            js=WITH_OPEN_PHOTO,
+            **LIVE,
+        )
+        slides = [slider.change for slider in self.sliders]
+        settings = [self.view, *self.sliders]
+        for change in (
+            shown,
+            gr.on(slides, self.slide, settings, [self.mix, *drawn], js=WITHIN_RANGE, **AT_ONCE),
+            self.reroll.click(partial(self.step, View.rerolled), state, moved, **AT_ONCE),
+            self.next_place.click(partial(self.step, View.moved_on), state, moved, **AT_ONCE),
             self.next_photo.click(plainly(self.show_next), state, moved, **LIVE),
-        ]
-        for change in changes:
+        ):
             change.then(self.predict, state, [self.predictions, self.legend], **LIVE)
-        self.save.click(plainly(self.keep), self.sliders, self.save, show_progress="hidden")
-        self.board.connect(_scoring, self.sliders, _show_scores, [self.table])
+        self.save.click(plainly(self.keep), self.mix, self.save, show_progress="hidden")
+        self.board.connect(_scoring, [self.mix], _show_scores, [self.table])
 
-    def show(self, photo_id: int, view: View | None, *percents: float) -> tuple[Any, ...]:
+    def show(self, photo_id: int, mix: WeatherMix | None) -> Updates:
         """The photo that is open in Review. Sliders that were moved and not saved stay put."""
-        if view is None:
-            percents = _percents(saved_mix(self.project))
-        return *self.move(open_view(self.project, photo_id), *percents), *percents
+        mix = mix or saved_mix(self.project)
+        return mix, *_percents(mix), *self._move(open_view(self.project, photo_id), mix)
 
-    def show_next(self, view: View | None, *percents: float) -> tuple[Any, ...]:
-        return self.move(open_view(self.project, view.photo.id + 1 if view else 0), *percents)
+    def show_next(self, view: View | None, mix: WeatherMix) -> Updates:
+        return self._move(view and open_view(self.project, view.photo.id + 1), mix)
 
-    def step(
-        self, change: Callable[[View], View], view: View | None, *percents: float
-    ) -> tuple[Any, ...]:
-        return self.move(view and change(view), *percents)
+    def step(self, change: Callable[[View], View], view: View | None, mix: WeatherMix) -> Updates:
+        return self._move(change(view) if view and view.places else view, mix)
 
-    def move(self, view: View | None, *percents: float) -> tuple[Any, ...]:
-        return view, "", *self.draw(view, *percents)
+    def slide(self, view: View | None, *percents: float) -> Updates:
+        mix = WeatherMix(**{name: each / 100 for name, each in zip(SLIDERS, percents, strict=True)})
+        return mix, *self._draw(view, mix)
 
-    def draw(self, view: View | None, *percents: float) -> tuple[Any, ...]:
-        mix = _mix(percents)
-        if view is None:
-            empty = notice(
-                "Add photos, or the demo, in the Photos tab to see them in each weather."
-            )
-            return "", empty, self._save_button(mix)
-        return heading(view), picture_layer(view, mix), self._save_button(mix)
-
-    def predict(self, view: View | None, *percents: float) -> tuple[str, str]:
-        model = active_model(self.project)
-        if view is None or model is None or model.path is None:
-            return "", ""
+    def predict(self, view: View | None, mix: WeatherMix) -> Updates:
         try:
-            found = lookout_of(self.project).predict(
-                model, list(view.previews(_mix(percents)).values())
-            )
+            model = active_model(self.project)
+            if not (view and view.places and model and model.path):
+                return "", ""
+            found = lookout_of(self.project).predict(model, list(view.previews(mix).values()))
         except EXPECTED as error:
             return "", notice(f"No predictions. {explain(error)}", "warn")
-        legend = (
-            f'<span class="truth">Boxes</span><span class="prediction">{escape(model.name)}</span>'
-        )
+        name = escape(model.name)
+        legend = f'<span class="truth">Boxes</span><span class="prediction">{name}</span>'
         return prediction_layer(view, found), legend
 
-    def keep(self, *percents: float) -> gr.Button:
-        save_mix(self.project, _mix(percents))
-        return self._save_button(_mix(percents))
+    def keep(self, mix: WeatherMix) -> gr.Button:
+        save_mix(self.project, mix)
+        return self._save_button(mix)
+
+    def _move(self, view: View | None, mix: WeatherMix) -> Updates:
+        return view, "", *self._draw(view, mix)
+
+    def _draw(self, view: View | None, mix: WeatherMix) -> Updates:
+        if view and view.places:
+            return heading(view, mix), picture_layer(view, mix), self._save_button(mix)
+        why = notice(view.problem, "bad") if view else notice(NO_PHOTOS)
+        return "", why, self._save_button(mix)
 
     def _save_button(self, mix: WeatherMix) -> gr.Button:
         if mix == saved_mix(self.project):
@@ -146,20 +141,16 @@ class WeatherTab:
         return gr.Button("Save for Retrain", variant="primary", interactive=True)
 
 
-def _mix(percents: tuple[float, ...]) -> WeatherMix:
-    return WeatherMix(**{name: each / 100 for name, each in zip(SLIDERS, percents, strict=True)})
+def _percents(mix: WeatherMix) -> list[int]:
+    return [round(100 * getattr(mix, name)) for name in SLIDERS]
 
 
-def _percents(mix: WeatherMix) -> tuple[float, ...]:
-    return tuple(round(100 * getattr(mix, name)) for name in SLIDERS)
+def _scoring(mix: WeatherMix) -> Work:
+    return partial(scores.score_conditions, mix=mix)
 
 
-def _scoring(*percents: float) -> Work:
-    return partial(scores.score_conditions, mix=_mix(percents))
-
-
-def _show_scores(result: Result | None) -> list[str]:
+def _show_scores(result: Result | None) -> Updates:
     if not result:
-        return [""]
+        return ("",)
     used = (f"{label.lower()} {100 * result['mix'][name]:.0f}" for name, label in STRENGTHS.items())
-    return [score_table(result, "Condition", f"Simulated weather: {', '.join(used)}.")]
+    return (score_table(result, "Condition", f"Simulated weather: {', '.join(used)}."),)

@@ -9,13 +9,14 @@ from annotator.errors import WorkflowError
 from annotator.jobs.job import Result
 from annotator.jobs.progress import SILENT, Progress
 from annotator.workflows.crops import Crop, cut_crops
+from annotator.workflows.evaluate import run_trial
 from annotator.workflows.models import resolve_model
-from annotator.workflows.predict import predict_photos
 from annotator.workflows.samples import done_count, done_sample, score_part, unseen_sample
-from annotator.workflows.truth import predictions_of, truths_of
+from annotator.workflows.truth import truths_of
 from detector import challenges
-from detector.boxes import Truth
+from detector.boxes import Boxes, Truth
 from storage.classes import list_classes
+from storage.errors import StorageError
 from storage.photos.records import Photo
 from storage.project import Project
 
@@ -23,8 +24,8 @@ JOB = "scene-scores"
 CENSUS_PHOTOS = 1000
 SCENE_PHOTOS = 300
 
-EVERY_BOX = "All"
-DISTANT, TRUNCATED, DENSE, DIM = "Distant", "Truncated", "Dense", "Weak light or blur"
+SCENES = ("All", "Distant", "Truncated", "Dense", "Weak light or blur")
+EVERY_BOX, DISTANT, TRUNCATED, DENSE, DIM = SCENES
 
 
 @dataclass(frozen=True)
@@ -55,32 +56,30 @@ def take_census(project: Project) -> Census:
 def score_scenes(project: Project, *, progress: Progress = SILENT) -> Result:
     """Each challenge's boxes, on the photos that have any. Stopping keeps the photos done."""
     model = resolve_model(project)
-    sample = unseen_sample(project, model, SCENE_PHOTOS)
-    photo_ids = [photo.id for photo in sample]
-    problems = predict_photos(project, model, photo_ids, progress=progress).problems
-    with project.reading() as db:
-        truths, predictions = truths_of(db, photo_ids), predictions_of(db, model.id, photo_ids)
-    sample = [photo for photo in sample if photo.id in predictions]
-    if not sample:
-        raise WorkflowError(next(iter(problems.values()), "It was stopped before the first photo."))
-
-    parts: dict[str, dict[int, Truth]] = {
-        name: {} for name in (EVERY_BOX, DISTANT, TRUNCATED, DENSE, DIM)
-    }
-    for done, photo in enumerate(sample, 1):
-        truth = parts[EVERY_BOX][photo.id] = truths[photo.id]
-        for name, chosen in _challenges_of(project, photo, truth.boxes.xyxy).items():
+    trial = run_trial(
+        project, [model], unseen_sample(project, model, SCENE_PHOTOS), progress=progress
+    )
+    problems = trial.problems
+    parts: dict[str, list[tuple[Boxes, Truth]]] = {name: [] for name in SCENES}
+    for done, (photo, truth, found) in enumerate(
+        zip(trial.photos, trial.truths, trial.predictions[model.id], strict=True), 1
+    ):
+        try:
+            scenes = _challenges_of(project, photo, truth.boxes.xyxy)
+        except StorageError as error:
+            problems.append(str(error))
+            continue
+        parts[EVERY_BOX].append((found, truth))
+        for name, chosen in scenes.items():
             if chosen.any():
-                parts[name][photo.id] = challenges.only(truth, chosen)
-        progress.update(done, len(sample), "Sorting the boxes by scene")
+                parts[name].append((found, challenges.only(truth, chosen)))
+        progress.update(done, len(trial.photos), "Sorting the boxes by scene")
         if progress.stop_requested():
             break
-    rows = [
-        score_part(name, [predictions[each] for each in part], list(part.values()), model.threshold)
-        for name, part in parts.items()
-        if part
-    ]
-    return {"model": model.name, "rows": rows}
+    if not parts[EVERY_BOX]:
+        raise WorkflowError(next(iter(problems), f"'{model.name}' has predicted no done photo."))
+    rows = [score_part(name, part, model.threshold) for name, part in parts.items() if part]
+    return {"model": model.name, "rows": rows, "problems": problems}
 
 
 def _challenges_of(project: Project, photo: Photo, xyxy: np.ndarray) -> dict[str, np.ndarray]:

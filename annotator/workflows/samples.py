@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import Connection, func, select
 
 from annotator.errors import WorkflowError
-from annotator.workflows.models import card_of
+from annotator.workflows.evaluate import unseen_photos
 from annotator.workflows.truth import done_photos
 from detector.boxes import Boxes, Truth
 from detector.scoring import score
@@ -49,9 +49,8 @@ def done_sample(db: Connection, most: int) -> list[Photo]:
 
 def unseen_sample(project: Project, model: Model, most: int) -> list[Photo]:
     """At most so many done photos that the model has not trained on, evenly spread."""
-    seen = card_of(project, model).seen
     with project.reading() as db:
-        unseen = [photo for photo in done_photos(db) if photo.fingerprint not in seen]
+        unseen = unseen_photos(project, [model], done_photos(db))
     if not unseen:
         raise WorkflowError(
             f"There is no done photo that '{model.name}' has not trained on; mark some as done."
@@ -59,10 +58,8 @@ def unseen_sample(project: Project, model: Model, most: int) -> list[Photo]:
     return unseen[:: math.ceil(len(unseen) / most)]
 
 
-def score_part(
-    name: str, predictions: Sequence[Boxes], truths: Sequence[Truth], threshold: float
-) -> dict[str, Any]:
-    """A `PartScore` in the form that a job's result can hold."""
-    found = score(predictions, truths, threshold)
+def score_part(name: str, part: Sequence[tuple[Boxes, Truth]], threshold: float) -> dict[str, Any]:
+    """From each photo's predictions and truth, a `PartScore` as a job's result can hold it."""
+    found = score([boxes for boxes, _ in part], [truth for _, truth in part], threshold)
     figures = found.map50, found.map50_95, found.precision, found.recall
-    return asdict(PartScore(name, len(truths), found.boxes, *figures, found.provisional))
+    return asdict(PartScore(name, len(part), found.boxes, *figures, found.provisional))

@@ -70,7 +70,9 @@ class Snow(albumentations.RandomSnow):
         self, img: np.ndarray, snow_point: float, flakes: np.ndarray, **params: Any
     ) -> np.ndarray:
         # Never full cover: a white insulator must keep its ribs.
-        cover = min(1.8 * snow_point, 0.65) * np.clip((LEVELS - 0.45 + 0.5 * snow_point) / 0.3, 0, 1)
+        cover = min(1.8 * snow_point, 0.65) * np.clip(
+            (LEVELS - 0.45 + 0.5 * snow_point) / 0.3, 0, 1
+        )
         lightness = cv2.cvtColor(img, cv2.COLOR_RGB2GRAY)
         snowy = _whiten(img, cv2.LUT(lightness, _table(cover)), white=242)
         near = len(flakes) // 4

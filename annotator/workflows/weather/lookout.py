@@ -11,7 +11,7 @@ from annotator.errors import WorkflowError
 from annotator.jobs.job import Result
 from annotator.jobs.progress import Progress
 from annotator.jobs.workers import job_state, start_job
-from annotator.workflows.predict import open_detector
+from annotator.workflows.runtimes import open_detector
 from detector.boxes import Boxes
 from detector.inference.detector import Detector, Source
 from detector.scale import whole_photo_scale
@@ -59,7 +59,7 @@ def _answer(project: Project, *, line: Connection, progress: Progress) -> Result
     while line.poll(WARM_SECONDS):
         model, pictures = line.recv()
         if not detector or model != loaded:
-            loaded, detector = model, open_detector(project, model, brief=True)
+            loaded, detector = model, open_detector(project, model, "brief")
         line.send([boxes[boxes.scores >= model.threshold] for boxes in _look(detector, pictures)])
     return {}
 

@@ -12,6 +12,7 @@ from annotator.workflows.truth import predictions_of, truths_of
 from detector.boxes import Boxes, Truth, as_xyxy, covered
 from detector.scale import choose_scale
 from detector.weather import CONDITIONS, WeatherMix
+from storage.errors import StorageError
 from storage.models import Model
 from storage.photos.records import Photo, list_photos
 from storage.project import Project
@@ -43,7 +44,9 @@ class View:
     photo: Photo
     done: bool
     reduction: float
+    # There are none where the photo cannot be read, and `problem` says why.
     places: list[Place]
+    problem: str = ""
     index: int = 0
     seed: int = 0
 
@@ -84,7 +87,10 @@ def open_view(project: Project, photo_id: int = 0) -> View | None:
         truth = truths_of(db, [photo.id])[photo.id]
         worth_a_look = truth.boxes.xyxy if len(truth.boxes) else _proposed(db, photo, model)
         reduction = _training_reduction(db, photo) or _guessed_reduction(project, photo, model)
-    pixels = photo.pixels(project.folder, reduction)
+    try:
+        pixels = photo.pixels(project.folder, reduction)
+    except StorageError as error:
+        return View(photo, status in FINISHED, reduction, [], str(error))
     windows = _windows(worth_a_look / reduction, np.array(pixels.shape[1::-1]))
     places = [_place(pixels, window, truth, reduction) for window in windows]
     return View(photo, status in FINISHED, reduction, places)
@@ -122,7 +128,7 @@ def _windows(xyxy: np.ndarray, size_wh: np.ndarray) -> list[np.ndarray]:
         group = xyxy[0]
         for other in xyxy[np.argsort(np.abs(xyxy - group).sum(axis=1))]:
             both = np.r_[np.minimum(group, other)[:2], np.maximum(group, other)[2:]]
-            if (both[2:] - both[:2] <= 0.85 * window_wh).all():
+            if (both[2:] - both[:2] <= 0.92 * window_wh).all():
                 group = both
         corner = ((group[:2] + group[2:] - window_wh) / 2).clip(0, size_wh - window_wh).astype(int)
         windows.append(np.r_[corner, corner + window_wh])

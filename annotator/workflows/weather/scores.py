@@ -6,16 +6,18 @@ from functools import cache, partial
 
 import numpy as np
 
+from annotator.errors import WorkflowError
 from annotator.jobs.job import Result
 from annotator.jobs.progress import SILENT, Progress
 from annotator.workflows.models import resolve_model
-from annotator.workflows.predict import open_detector
+from annotator.workflows.runtimes import open_detector
 from annotator.workflows.samples import score_part, unseen_sample
 from annotator.workflows.truth import truths_of
 from annotator.workflows.weather.previews import ORIGINAL, weathered
 from detector.boxes import Boxes
 from detector.inference.detector import Source
 from detector.weather import WeatherMix
+from storage.errors import StorageError
 from storage.photos.records import Photo
 from storage.project import Project
 
@@ -27,15 +29,15 @@ def score_conditions(project: Project, *, mix: WeatherMix, progress: Progress = 
     """Whole photos, with the weather laid on at the model's scale. Stopping keeps those done."""
     model = resolve_model(project)
     sample = unseen_sample(project, model, MOST_PHOTOS)
+    progress.update(0, 0, f"Loading {model.name}")
+    detector = open_detector(project, model, "survey")
     conditions = [ORIGINAL, *mix.conditions]
-    message = f"Scoring {model.name} in each condition"
-    progress.update(0, len(sample) * len(conditions), message)
 
-    def sources() -> Iterator[Source[str]]:
+    def sources() -> Iterator[Source[int]]:
         for photo in sample:
             decode = cache(partial(photo.pixels, project.folder))
             for condition in conditions:
-                yield Source(condition, photo.size_wh, partial(read, photo, decode, condition))
+                yield Source(photo.id, photo.size_wh, partial(read, photo, decode, condition))
             if progress.stop_requested():
                 return
 
@@ -44,15 +46,27 @@ def score_conditions(project: Project, *, mix: WeatherMix, progress: Progress = 
     ) -> np.ndarray:
         return weathered(decode(reduction), condition, mix, seed=photo.id)
 
-    found: dict[str, list[Boxes]] = defaultdict(list)
-    for done, (condition, boxes) in enumerate(open_detector(project, model).stream(sources()), 1):
-        if isinstance(boxes, Boxes):
-            found[condition].append(boxes)
-        progress.update(done, len(sample) * len(conditions), message)
-
-    scored = [photo.id for photo in sample[: len(found[ORIGINAL])]]
+    found: dict[int, list[Boxes]] = defaultdict(list)
+    problems = {}
+    for done, (photo_id, result) in enumerate(detector.stream(sources(), (StorageError,)), 1):
+        if isinstance(result, Boxes):
+            found[photo_id].append(result)
+        else:
+            problems[photo_id] = str(result)
+        progress.update(done, len(sample) * len(conditions), f"Scoring {model.name}")
     with project.reading() as db:
-        by_photo = truths_of(db, scored)
-    truths = [by_photo[photo_id] for photo_id in scored]
-    rows = [score_part(each, found[each], truths, model.threshold) for each in conditions]
-    return {"model": model.name, "mix": mix.model_dump(), "rows": rows}
+        truths = truths_of(db, found.keys() - problems.keys())
+    if not truths:
+        raise WorkflowError(next(iter(problems.values()), "The photos have been removed."))
+    rows = [
+        score_part(
+            condition, [(found[each][index], truths[each]) for each in truths], model.threshold
+        )
+        for index, condition in enumerate(conditions)
+    ]
+    return {
+        "model": model.name,
+        "mix": mix.model_dump(),
+        "rows": rows,
+        "problems": list(problems.values()),
+    }

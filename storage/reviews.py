@@ -23,17 +23,24 @@ def start_reviews(db: Connection, photo_ids: Iterable[int]) -> None:
         db.execute(insert(reviews), rows)
 
 
+def finishes(was: Status, becomes: Status) -> bool:
+    """Whether the change says that everything on the photo has its box.
+
+    Approving a done photo vouches for the annotator's work: it is no search for newer classes.
+    """
+    return becomes == "done" or (becomes == "approved" and was not in FINISHED)
+
+
 def set_status(
     edit: Edit, photo_ids: Iterable[int], status: Status, note: str = "", *, guarded: bool = True
 ) -> list[int]:
     """Return the photos that took the status."""
     plain = {"status": status, "note": note, "reviewer": edit.signature.author}
     covering = {**plain, "last_class_id": last_class_id(edit.db)}
-    wanted = {}
-    for photo_id, review in rows_by_id(edit.db, reviews, photo_ids).items():
-        # Approving vouches for the annotator's work; it is no search for classes added since.
-        covers = status == "done" or (status == "approved" and review["status"] not in FINISHED)
-        wanted[photo_id] = covering if covers else plain
+    wanted = {
+        photo_id: covering if finishes(review["status"], status) else plain
+        for photo_id, review in rows_by_id(edit.db, reviews, photo_ids).items()
+    }
     return edit.change(reviews, wanted, guarded=guarded)
 
 

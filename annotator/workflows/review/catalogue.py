@@ -4,69 +4,82 @@ Verdicts come from matching, which SQL cannot filter or sort by. Here any filter
 count costs a few passes over an array, and only photos that changed are looked at again.
 """
 
-import threading
 import time
-from collections import defaultdict
-from collections.abc import Container, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Container, Iterable
 from typing import Any
-from weakref import WeakKeyDictionary
 
 import numpy as np
+from pydantic import BaseModel
 from sqlalchemy import Connection, func, literal_column, select
 
 from annotator.workflows.review.assessment import Assessment
 from annotator.workflows.review.measures import COUNTS, MEASURE_COUNT, Kind, measure, sort_out
 from annotator.workflows.review.places import Places
-from storage.classes import list_classes
 from storage.history import latest_revision
 from storage.models import get_active
-from storage.project import Project
 from storage.reviews import STATUSES, Status
-from storage.schema.labels import changes, reviews
+from storage.schema.labels import changes, classes, merged_classes, reviews
 from storage.schema.models import models, predicted
 from storage.schema.photos import photos, surveys
 
 PHOTOS_AT_ONCE = 1000
+# Grows whenever a photo's predictions are stored.
 PREDICTION_NUMBER = literal_column("predicted.rowid")
 LAST_PREDICTION = select(func.max(PREDICTION_NUMBER)).select_from(predicted).scalar_subquery()
 
-_STAMP = select(
+_GLANCE = select(
+    LAST_PREDICTION,
     select(func.count()).select_from(photos).scalar_subquery(),
     select(func.max(photos.c.id)).scalar_subquery(),
     select(func.count()).select_from(models).scalar_subquery(),
     select(func.max(models.c.id)).scalar_subquery(),
-    LAST_PREDICTION,
+    select(func.group_concat(classes.c.id)).where(classes.c.ignored).scalar_subquery(),
+    select(func.group_concat(merged_classes.c.id)).scalar_subquery(),
 )
 
 
+class Seen(BaseModel):
+    """How far the database has been followed."""
+
+    revision: int = 0
+    last_prediction: int = 0
+    # Changes when a photo or a model comes or goes.
+    contents: str = ""
+    # Changes when any photo's verdicts may have.
+    rules: str = ""
+
+
 class Catalogue:
-    """Rows are in order of id. Use it through `catalogue_of`."""
+    """Rows are in order of id."""
 
     def __init__(self) -> None:
-        self.lock = threading.Lock()
+        self.seen = Seen()
         self.model_id: int | None = None
         self.threshold = 1.0
         self.ids = np.zeros(0, np.int64)
-        self.measures = np.zeros((MEASURE_COUNT, 0), np.float32)
-        # Whose measures and classes are out of date.
+        self.survey_ids = np.zeros(0, np.int64)
+        self.names = np.zeros(0, bytes)
+        self.status_bits = np.zeros(0, np.uint8)
+        self.capture_order = np.zeros(0, np.int64)
+        # Of the active model's predictions, or 0.
+        self.prediction_numbers = np.zeros(0, np.int64)
+        # Whose `measures` and `has_class` are out of date.
         self.stale = np.zeros(0, bool)
-        self.has_class: dict[int, np.ndarray] = defaultdict(lambda: np.zeros(len(self.ids), bool))
-        # Rows in each order that has been asked for. Edits leave these alone, or "next photo"
-        # would change under the reviewer's hands.
+        self.measures = np.zeros((MEASURE_COUNT, 0), np.float32)
+        # A row for each class id.
+        self.has_class = np.zeros((0, 0), bool)
+        # Edits leave these alone, or the next photo would change under the reviewer's hands.
         self.orders: dict[str, np.ndarray] = {}
-        # Photos whose signature was asked for, readable or not.
+        self.predicted_since_sorting = False
+        # Photos whose signature has been asked for, readable or not.
         self.tried: set[int] = set()
+        # How much work a restart would lose, in photos.
+        self.unsaved = 0
         self._search = ("", self.stale)
-        self._prediction_numbers = np.zeros(0, np.int64)
-        self._contents: Any = None
-        self._judge: Any = None
-        self._revision = 0
-        self._last_prediction = 0
 
     @property
     def predicted(self) -> np.ndarray:
-        return self._prediction_numbers > 0
+        return self.prediction_numbers > 0
 
     @property
     def counts(self) -> np.ndarray:
@@ -74,58 +87,66 @@ class Catalogue:
         return self.measures[COUNTS]
 
     def having_status(self, statuses: Container[str]) -> np.ndarray:
-        bits = sum(1 << number for number, status in enumerate(STATUSES) if status in statuses)
-        return self._status_bits & bits > 0
+        bits = _as_bits(each for each in STATUSES if each in statuses)
+        return self.status_bits & int(bits.sum()) > 0
+
+    def having_class(self, class_id: int) -> np.ndarray:
+        return self.has_class[class_id : class_id + 1].any(axis=0)
 
     def named(self, text: str) -> np.ndarray:
         if self._search[0] != text:
-            self._search = text, np.strings.find(self._names, text.casefold().encode()) >= 0
+            self._search = text, np.strings.find(self.names, text.casefold().encode()) >= 0
         return self._search[1]
+
+    def rows_of(self, photo_ids: Any) -> np.ndarray:
+        return np.searchsorted(self.ids, photo_ids)
 
     def follow(self, db: Connection) -> None:
         """Catch up with whatever any process has written."""
-        *contents, last_prediction = db.execute(_STAMP).one()
+        last_prediction, *contents, ignored, merged = db.execute(_GLANCE).one()
         model = get_active(db)
         self.model_id, self.threshold = (model.id, model.threshold) if model else (None, 1.0)
-        judge = self.model_id, self.threshold, [(c.id, c.ignored) for c in list_classes(db)]
-        if (contents, judge) != (self._contents, self._judge):
+        present = Seen(
+            revision=latest_revision(db),
+            last_prediction=last_prediction or 0,
+            contents=repr(contents),
+            rules=repr((self.model_id, self.threshold, ignored, merged)),
+        )
+        if (present.contents, present.rules) != (self.seen.contents, self.seen.rules):
             self._list_photos(db)
-            self._last_prediction = 0
-            self.stale |= judge != self._judge
-            self._contents, self._judge = contents, judge
-        if last_prediction and last_prediction != self._last_prediction:
-            self._follow_predictions(db)
-            self._last_prediction = last_prediction
-        if (revision := latest_revision(db)) != self._revision:
+            self._follow_predictions(db, since=0)
+            self.stale |= present.rules != self.seen.rules
+        elif present.last_prediction != self.seen.last_prediction:
+            self._follow_predictions(db, since=self.seen.last_prediction)
+        if self.seen.contents and present.revision != self.seen.revision:
             self._follow_edits(db)
-            self._revision = revision
+        self.seen = present
 
     def refresh(self, db: Connection, rows: np.ndarray, seconds: float = np.inf) -> int:
         """Measure those of `rows` that are stale. Return how many are left after `seconds`."""
         deadline = time.monotonic() + seconds
         rows = rows[self.stale[rows]]
-        while len(rows) and time.monotonic() < deadline:
+        while len(rows):
             self.look_at(db, rows[:PHOTOS_AT_ONCE])
             rows = rows[PHOTOS_AT_ONCE:]
+            if time.monotonic() >= deadline:
+                break
         return len(rows)
 
     def look_at(self, db: Connection, rows: np.ndarray) -> dict[Kind, Places]:
         """The things on some photos, whose measures are brought up to date on the way."""
         rows = np.sort(rows)
         found = Assessment.of_model(db, self.ids[rows], self.model_id, self.threshold)
-        things = sort_out(found, self.threshold, self._prediction_numbers[rows] > 0)
+        things = sort_out(found, self.threshold, self.prediction_numbers[rows] > 0)
         self.measures[:, rows] = measure(found, things)
-        for holders in self.has_class.values():
-            holders[rows] = False
-        for places in (found.boxes, found.regions, things["proposal"]):
-            for class_id in np.unique(places.boxes.classes).tolist():
-                holding = places.photo_ids[places.boxes.classes == class_id]
-                self.has_class[class_id][self.rows_of(holding)] = True
+        shown = found.boxes + found.regions + things["proposal"] + things["false_alarm"]
+        if (lacking := shown.boxes.classes.max(initial=0) + 1 - len(self.has_class)) > 0:
+            self.has_class = np.pad(self.has_class, ((0, lacking), (0, 0)))
+        self.has_class[:, rows] = False
+        self.has_class[shown.boxes.classes, self.rows_of(shown.photo_ids)] = True
+        self.unsaved += int(self.stale[rows].sum())
         self.stale[rows] = False
         return things
-
-    def rows_of(self, photo_ids: Any) -> np.ndarray:
-        return np.searchsorted(self.ids, photo_ids)
 
     def _list_photos(self, db: Connection) -> None:
         listed = select(photos.c["id", "survey_id", "name"], reviews.c.status).join(reviews)
@@ -136,56 +157,44 @@ class Catalogue:
         by_id = np.argsort(ids)
         old_ids, self.ids = self.ids, np.array(ids, np.int64)[by_id]
         self.survey_ids = np.array(survey_ids, np.int64)[by_id]
-        self._search = ("", self.stale)
-        self._names = np.array([name.casefold().encode() for name in names], bytes)[by_id]
-        self._status_bits = _as_bits(statuses)[by_id]
-        self.orders = {"capture": np.argsort(by_id)}
+        self.names = np.array([name.casefold().encode() for name in names], bytes)[by_id]
+        self.status_bits = _as_bits(statuses)[by_id]
+        self.capture_order = np.argsort(by_id)
+        self.orders, self._search = {}, ("", self.stale)
+        self.unsaved += len(ids)
+        known, remaining = np.isin(self.ids, old_ids), np.isin(old_ids, self.ids)
 
         def carried_over(values: np.ndarray) -> np.ndarray:
             kept = np.zeros((*values.shape[:-1], len(self.ids)), values.dtype)
-            kept[..., np.isin(self.ids, old_ids)] = values[..., np.isin(old_ids, self.ids)]
+            kept[..., known] = values[..., remaining]
             return kept
 
-        self.measures = carried_over(self.measures)
+        self.prediction_numbers = carried_over(self.prediction_numbers)
         self.stale = ~carried_over(~self.stale)
-        self._prediction_numbers = carried_over(self._prediction_numbers)
-        for class_id, holders in self.has_class.items():
-            self.has_class[class_id] = carried_over(holders)
-        self._revision = self._revision if len(old_ids) else latest_revision(db)
+        self.measures = carried_over(self.measures)
+        self.has_class = carried_over(self.has_class)
 
-    def _follow_predictions(self, db: Connection) -> None:
-        since = select(predicted.c.photo_id, PREDICTION_NUMBER).where(
-            self._last_prediction < PREDICTION_NUMBER,
+    def _follow_predictions(self, db: Connection, since: int) -> None:
+        newer = select(predicted.c.photo_id, PREDICTION_NUMBER).where(
+            since < PREDICTION_NUMBER,
             # The sum keeps SQLite from walking all of the model's rows to find the few new ones.
             predicted.c.model_id + 0 == (self.model_id or 0),
         )
-        fresh = np.array([tuple(row) for row in db.execute(since)], np.int64).reshape(-1, 2)
-        numbers = self._prediction_numbers * (self._last_prediction > 0)
-        numbers[self.rows_of(fresh[:, 0])] = fresh[:, 1]
-        self.stale |= numbers != self._prediction_numbers
-        self._prediction_numbers = numbers
-        self.orders = {"capture": self.orders["capture"]}
+        stored = dict(db.execute(newer).all())
+        numbers = self.prediction_numbers * (since > 0)
+        numbers[self.rows_of(list(stored))] = list(stored.values())
+        self.stale |= numbers != self.prediction_numbers
+        self.prediction_numbers = numbers
+        self.predicted_since_sorting |= bool(stored)
 
     def _follow_edits(self, db: Connection) -> None:
-        edited = select(changes.c.photo_id).where(changes.c.edit_id > self._revision)
+        edited = select(changes.c.photo_id).where(changes.c.edit_id > self.seen.revision)
         rows = select(reviews.c["photo_id", "status"]).where(reviews.c.photo_id.in_(edited))
         statuses = dict(db.execute(rows).all())
         changed = self.rows_of(list(statuses))
-        self._status_bits[changed] = _as_bits(statuses.values())
+        self.status_bits[changed] = _as_bits(statuses.values())
         self.stale[changed] = True
 
 
 def _as_bits(statuses: Iterable[Status]) -> np.ndarray:
     return np.array([1 << STATUSES.index(status) for status in statuses], np.uint8)
-
-
-_catalogues: WeakKeyDictionary[Project, Catalogue] = WeakKeyDictionary()
-
-
-@contextmanager
-def catalogue_of(project: Project) -> Iterator[tuple[Catalogue, Connection]]:
-    """The project's catalogue, for one thread at a time, with the view that it agrees with."""
-    catalogue = _catalogues.setdefault(project, Catalogue())
-    with catalogue.lock, project.reading() as db:
-        catalogue.follow(db)
-        yield catalogue, db

@@ -7,7 +7,8 @@ import numpy as np
 from sqlalchemy import Connection, select
 
 from annotator.workflows.likeness import signatures_of
-from annotator.workflows.review.catalogue import Catalogue, catalogue_of
+from annotator.workflows.review.catalogue import Catalogue
+from annotator.workflows.review.catalogue_cache import catalogue_of
 from annotator.workflows.review.measures import DISAGREEMENT, UNCERTAINTY
 from detector.likeness import most_varied, repeats
 from storage.history import among
@@ -29,11 +30,13 @@ def arrange(
     catalogue: Catalogue, db: Connection, order: Order, seconds: float
 ) -> tuple[np.ndarray, int]:
     """The catalogue's rows in an order, and how many could not be measured within `seconds`."""
+    if order == "capture":
+        return catalogue.capture_order, 0
     if order in catalogue.orders:
         return catalogue.orders[order], 0
     if order == "varied":
         return _starters(catalogue, db), 0
-    rows = catalogue.orders["capture"]
+    rows = catalogue.capture_order
     pending = catalogue.refresh(db, rows[catalogue.predicted[rows]], seconds)
     key = catalogue.measures[DISAGREEMENT if order == "disagreement" else UNCERTAINTY]
     rows = rows[np.argsort(-np.where(catalogue.stale, 0, key)[rows], kind="stable")]
@@ -59,7 +62,7 @@ def prepare_starters(project: Project, seconds: float) -> int:
 
 def _candidates(catalogue: Catalogue, db: Connection) -> np.ndarray:
     """Evenly spread over the flights, since decoding every photo would take an hour."""
-    rows = catalogue.orders["capture"]
+    rows = catalogue.capture_order
     demo = np.isin(
         catalogue.survey_ids[rows], db.scalars(select(surveys.c.id).where(surveys.c.demo)).all()
     )

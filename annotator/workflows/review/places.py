@@ -28,7 +28,7 @@ class Places:
     ignored: np.ndarray
 
     @classmethod
-    def of(cls, rows: Sequence[Sequence[float]]) -> Self:
+    def of(cls, rows: Iterable[Sequence[float]]) -> Self:
         """From rows of id, photo id, class id, x1, y1, x2, y2, score and ignored."""
         table = np.fromiter(chain.from_iterable(rows), np.float64).reshape(-1, 9)
         table = table[np.argsort(table[:, 1], kind="stable")]
@@ -106,4 +106,6 @@ def _load(
 ) -> Places:
     columns = table.c["id", "photo_id", "class_id", *CORNERS]
     rows = select(*columns, score, ignored).join_from(table, classes)
-    return Places.of(db.execute(rows.where(among(table.c.photo_id, photo_ids), wanted)).all())
+    with db.execute(rows.where(among(table.c.photo_id, photo_ids), wanted)) as result:
+        # Plain numbers need no `Row`, which would take as long as the query.
+        return Places.of(result.cursor)

@@ -6,8 +6,10 @@ import numpy as np
 from pydantic import BaseModel, Field
 from sqlalchemy import Connection, exists, select
 
-from annotator.workflows.review.catalogue import Catalogue, catalogue_of
+from annotator.workflows.review.catalogue import Catalogue
+from annotator.workflows.review.catalogue_cache import catalogue_of
 from annotator.workflows.review.measures import KINDS, Kind
+from annotator.workflows.review.ops import Id
 from annotator.workflows.review.orders import STARTERS, Order, arrange, prepare_starters
 from storage.history import among
 from storage.photos.records import counts
@@ -21,9 +23,9 @@ PATIENCE_SECONDS = 0.4
 
 
 class Filter(BaseModel):
-    survey: int | None = None
+    survey: Id | None = None
     status: list[Status | Literal["unfinished"]] = []
-    class_id: int | None = None
+    class_id: Id | None = None
     verdict: Kind | None = None
     name: str = Field("", max_length=300)
     order: Order = "capture"
@@ -34,12 +36,12 @@ def queue_page(
 ) -> dict[str, Any]:
     """`pending` counts photos that are yet to be looked at: ask again while there are any.
 
-    An order stays as it is through edits, until `resort`.
+    An order stays as it is through edits, until `resort` or new predictions.
     """
     unsigned = prepare_starters(project, PATIENCE_SECONDS) if wanted.order == "varied" else 0
     with catalogue_of(project) as (catalogue, db):
-        if resort and wanted.order in ("disagreement", "worth"):
-            catalogue.orders.pop(wanted.order, None)
+        if resort or catalogue.predicted_since_sorting:
+            catalogue.orders, catalogue.predicted_since_sorting = {}, False
         order, passing, pending = _select(catalogue, db, wanted, PATIENCE_SECONDS)
         rows = order[passing]
         page = rows[offset : offset + limit]
@@ -69,9 +71,12 @@ def neighbours(project: Project, wanted: Filter, photo_id: int, count: int) -> d
 
 
 def queued_ids(project: Project, wanted: Filter) -> list[int]:
-    with catalogue_of(project) as (catalogue, db):
-        order, passing, _ = _select(catalogue, db, wanted, np.inf)
-        return catalogue.ids[order[passing]].tolist()
+    """All of them. Other windows get their turn while a large project is being measured."""
+    while True:
+        with catalogue_of(project) as (catalogue, db):
+            order, passing, pending = _select(catalogue, db, wanted, PATIENCE_SECONDS)
+            if not pending:
+                return catalogue.ids[order[passing]].tolist()
 
 
 def _select(
@@ -93,7 +98,7 @@ def _select(
         pending = catalogue.refresh(db, np.flatnonzero(passing & catalogue.stale), seconds)
         passing &= ~catalogue.stale
         if wanted.class_id is not None:
-            passing &= catalogue.has_class.get(wanted.class_id, False)
+            passing &= catalogue.having_class(wanted.class_id)
         if wanted.verdict:
             passing &= catalogue.counts[KINDS.index(wanted.verdict)] > 0
     order, unranked = arrange(catalogue, db, wanted.order, seconds)

@@ -9,7 +9,7 @@ from annotator.workflows.review.assessment import Assessment
 from annotator.workflows.review.places import live_places
 from storage.history import Edit, among
 from storage.models import get_active
-from storage.reviews import FINISHED, Status, set_status
+from storage.reviews import Status, finishes, set_status
 from storage.schema.labels import reviews, undecided
 
 PHOTOS_AT_ONCE = 2000
@@ -33,7 +33,8 @@ def change_status(
         for photo_id, was in current.items()
         if status == "done" and was in ("new", "started", "done")
     }
-    open_places = _proposals(edit, list(current), threshold) if status in FINISHED else []
+    finishing = [photo_id for photo_id, was in current.items() if finishes(was, status)]
+    open_places = _proposals(edit, finishing, threshold)
     taken = set_status(edit, free, status, note, guarded=False)
     taken += set_status(edit, current.keys() - free, status, note)
     finished = set(taken)

@@ -6,7 +6,8 @@ import numpy as np
 from sqlalchemy import Connection, select
 
 from annotator.workflows.crops import Crop
-from annotator.workflows.review.catalogue import Catalogue, catalogue_of
+from annotator.workflows.review.catalogue import Catalogue
+from annotator.workflows.review.catalogue_cache import catalogue_of
 from annotator.workflows.review.measures import KINDS, URGENCIES, Kind, urgency
 from annotator.workflows.review.places import Places
 from annotator.workflows.review.queue import PATIENCE_SECONDS
@@ -27,6 +28,8 @@ def wall_page(
         if survey_id is not None:
             chosen = catalogue.survey_ids == survey_id
         pending = catalogue.refresh(db, np.flatnonzero(chosen & catalogue.stale), PATIENCE_SECONDS)
+        if class_id is not None:
+            chosen &= catalogue.having_class(class_id)
         rows = np.flatnonzero(chosen & ~catalogue.stale & (catalogue.counts[column] > 0))
         found, complete = _most_urgent(catalogue, db, rows, kind, class_id, limit)
         total = len(found) if complete else None

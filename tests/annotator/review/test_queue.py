@@ -1,11 +1,16 @@
+import shutil
+from contextlib import closing
 from datetime import datetime
 
 import pytest
 from sqlalchemy import delete
 
 from annotator.workflows.likeness import signatures_of
+from annotator.workflows.review.catalogue_cache import FILE_NAME, catalogue_of
+from annotator.workflows.review.queue import Filter, queued_ids
 from storage.models import set_threshold
 from storage.predictions import store_predictions
+from storage.project import Project
 from storage.schema.photos import photos
 from tests.factories import add_photo, add_photos
 from tests.review_window import new_model, place
@@ -83,10 +88,33 @@ def test_it_follows_edits_predictions_thresholds_classes_and_photos(project, mod
 def test_a_large_project_is_measured_over_several_requests(model, ann, monkeypatch):
     with monkeypatch.context() as hurried:
         hurried.setattr("annotator.workflows.review.queue.PATIENCE_SECONDS", 0)
-        assert ann.get("/queue", verdict="miss")["pending"] == 6
+        hurried.setattr("annotator.workflows.review.catalogue.PHOTOS_AT_ONCE", 1)
+        assert ann.get("/queue", verdict="miss")["pending"] == 5
         # A bulk change must not stop at the photos measured so far.
         sent = ann.send("/queue/status", status="returned", filter={"verdict": "miss"})
     assert sent["photo_ids"] == [2]
+
+
+def test_a_restart_takes_up_the_cached_catalogue_unless_the_database_went_back(
+    project, model, ann, monkeypatch, tmp_path
+):
+    monkeypatch.setattr("annotator.workflows.review.catalogue_cache.SAVE_AFTER_PHOTOS", 1)
+
+    def misses_after_restart(folder):
+        with closing(Project(folder)) as reopened:
+            with catalogue_of(reopened) as (catalogue, _):
+                unmeasured = catalogue.ids[catalogue.stale].tolist()
+            return queued_ids(reopened, Filter(verdict="miss")), unmeasured
+
+    earlier = shutil.copytree(project.folder, tmp_path / "earlier")
+    ann.edit(place("add", 1, C))
+    assert queue(ann, verdict="miss") == [1, 2]
+    shutil.copytree(project.cache, earlier / "cache", dirs_exist_ok=True)
+    ann.edit(place("add", 3, C))
+    assert misses_after_restart(project.folder) == ([1, 2, 3], [3])
+    assert misses_after_restart(earlier) == ([2], [1, 2, 3, 4, 5, 6])
+    (project.cache / FILE_NAME).write_bytes(b"PK cut off")
+    assert misses_after_restart(project.folder) == ([1, 2, 3], [1, 2, 3, 4, 5, 6])
 
 
 def test_capture_order_goes_by_time_with_the_demo_last(project, ann):

@@ -1,6 +1,7 @@
 """Reading and writing files with care."""
 
 import os
+import re
 import shutil
 import uuid
 from collections.abc import Iterator
@@ -46,3 +47,9 @@ def require_room(folder: Path, needed_bytes: int, purpose: str) -> None:
             f"{purpose} needs {needed_bytes / 1e9:.1f} GB, and only {free / 1e9:.1f} GB are free "
             f"in {folder}."
         )
+
+
+def safe_name(text: str) -> str:
+    """A user's text as the name of a folder that every system accepts."""
+    name = re.sub(r"[^\w\- ()]", "_", text)[:60].strip()
+    return f"{name}_" if re.fullmatch(r"(?i)|con|prn|aux|nul|com\d|lpt\d", name) else name

@@ -34,8 +34,7 @@ def read(file: str, document: Document) -> list[Sheet]:
     """`document` is already `respelt`."""
     if "annotations" not in document:
         raise StorageError("It lists photos but has no 'annotations', so it labels none of them.")
-    categories = map(respelt, document.get("categories") or ())
-    names = {_id(each["id"]): str(each["name"]) for each in categories}
+    names = class_names(document)
     sheets = _sheets_by_id(file, document["images"])
     strays = 0
     for note in document["annotations"]:
@@ -56,6 +55,11 @@ def read(file: str, document: Document) -> list[Sheet]:
         found.append(Sheet(file, NAME, alone=False))
         found[-1].fail(StorageError(f"{strays} of its annotations are of no photo that it lists."))
     return found
+
+
+def class_names(document: Document) -> dict[Any, str]:
+    categories = map(respelt, document.get("categories") or ())
+    return {_id(each["id"]): str(each["name"]) for each in categories}
 
 
 def _id(value: Any) -> Any:

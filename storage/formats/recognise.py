@@ -40,6 +40,7 @@ class LabelReader:
         self._legends: dict[str, yolo.Legend | None] = {}
         self._coco_tables: dict[str, coco.Document] = {}
         self._coco_results: dict[str, list[coco.Document]] = {}
+        self._coco_classes: list[str] = []
         self._sheets: list[Sheet] = []
         # Folders of photos that a data.yaml gives a split.
         self.split_folders: dict[str, str | None] = {}
@@ -70,6 +71,12 @@ class LabelReader:
         _mark_scored(self._sheets)
         return self._sheets
 
+    def declared_classes(self) -> list[str]:
+        """In the order that lists of classes give them."""
+        legends = [legend for legend in self._legends.values() if legend]
+        listed = [name for legend in legends for _, name in sorted(legend.names.items())]
+        return listed + self._coco_classes
+
     def _from_json(self, file: str, content: bytes) -> list[Sheet]:
         try:
             document = orjson.loads(_text(content))
@@ -87,6 +94,7 @@ class LabelReader:
                 return []
             case dict() if "images" in (document := coco.respelt(document)):
                 self._coco_tables[file] = {k: document.get(k) for k in ("images", "categories")}
+                self._coco_classes += coco.class_names(document).values()
                 return coco.read(file, document)
         raise StorageError(_UNKNOWN)
 

@@ -46,11 +46,15 @@ def read_legend(name: str, text: str) -> Legend | None:
         return None
     numbered = names.items() if isinstance(names, dict) else enumerate(names)
     places = {
-        split: [place for place in ([value] if isinstance(value, str) else value) if place]
+        split: [each for each in ([value] if isinstance(value, str) else value) if _is_split(each)]
         for key, value in document.items()
         if (split := split_named(key))
     }
     return Legend({int(n): name.strip() for n, name in numbered}, "kpt_shape" in document, places)
+
+
+def _is_split(place: str) -> bool:
+    return bool(place) and not place.endswith(_UNSPLIT)
 
 
 def read(file: str, lines: list[str], legend: Legend | None) -> Sheet:

@@ -8,7 +8,7 @@ from storage.errors import StorageError
 from storage.files import read_within
 from storage.formats.sheet import Sheet, cause_of
 from storage.intake.summary import Summary
-from storage.photos.copies import keep_copy
+from storage.photos.copies import keep_copy, stored_path
 from storage.photos.fingerprint import fingerprint
 from storage.photos.header import MAX_FILE_BYTES, Capture, Header, read_header
 from storage.photos.records import Photo
@@ -43,8 +43,9 @@ class Arrivals:
 
     def admit(self, file: str, *, copy: bool) -> None:
         """Look at one file. What is wrong with it goes into the summary."""
-        earlier = self._known_at.get(file)
-        if earlier and not copy and _untouched(earlier):
+        path = stored_path(self._folder, file)
+        earlier = self._known_at.get(path)
+        if earlier and not copy and _untouched(file, earlier):
             self.by_file[file] = self.recall(earlier)
             return
         try:
@@ -65,8 +66,8 @@ class Arrivals:
             self.by_file[file] = twin
             return
         known = self._known.get(identity)
-        arrival = Arrival(identity, file, file, len(content), modified_ns, header, known)
-        if known and self._may_stay(known, file, copy):
+        arrival = Arrival(identity, file, path, len(content), modified_ns, header, known)
+        if known and self._may_stay(known, path, copy):
             arrival.path, arrival.modified_ns = known.path, known.modified_ns
         elif copy:
             name = known.name if known else file.rpartition(os.sep)[2]
@@ -81,9 +82,9 @@ class Arrivals:
         arrival = Arrival(photo.fingerprint, *place, header, photo)
         return self.by_fingerprint.setdefault(photo.fingerprint, arrival)
 
-    def _may_stay(self, photo: Photo, file: str, copy: bool) -> bool:
-        """Whether the record keeps its place, now that the photo has also turned up at `file`."""
-        if photo.path == file or (copy and not photo.copied):
+    def _may_stay(self, photo: Photo, path: str, copy: bool) -> bool:
+        """Whether the record keeps its place, now that the photo has also turned up at `path`."""
+        if photo.path == path or (copy and not photo.copied):
             return False
         if photo.is_at_hand(self._folder):
             return True
@@ -91,9 +92,9 @@ class Arrivals:
         return False
 
 
-def _untouched(photo: Photo) -> bool:
+def _untouched(file: str, photo: Photo) -> bool:
     try:
-        found = os.stat(photo.path)  # noqa: PTH116
+        found = os.stat(file)  # noqa: PTH116
     except OSError:
         return False
     return (found.st_size, found.st_mtime_ns) == (photo.file_size, photo.modified_ns)

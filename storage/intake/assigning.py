@@ -92,7 +92,7 @@ def assign_splits(
     @cache
     def split_of(folder: str, labelled: bool) -> str | None:
         parent, _, name = folder.rpartition(os.sep)
-        if folder in declared:
+        if declared.get(folder):
             return declared[folder]
         if folder in roots:
             # A data set's test folder is a split; a folder of photos to try things on is not.

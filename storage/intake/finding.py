@@ -44,7 +44,7 @@ class Finder:
                 self._summary.shown_as[str(folder)] = path.name
                 yield from unpack(path, folder, self._worth_unpacking, self._summary)
                 yield from self._walk(str(folder))
-            elif path.is_file() and not _is_clutter(path.name):
+            elif path.is_file() and not is_clutter(path.name):
                 self._add(str(path), path.name)
         except StorageError as error:
             self._summary.problem(str(path), str(error))
@@ -74,7 +74,7 @@ class Finder:
 
     def _visit(self, entry: os.DirEntry[str]) -> bool:
         """Take a file; say whether the entry is a folder to enter."""
-        if _is_clutter(entry.name):
+        if is_clutter(entry.name):
             return False
         if entry.is_symlink() and not (Path(entry).exists() and self._allows(Path(entry))):
             self._summary.problem(entry.path, "This link leads to nothing that can be read here.")
@@ -89,7 +89,7 @@ class Finder:
             return
         self._seen.add(file)
         suffix = _suffix(name)
-        if not file.isascii() and file.encode(errors="replace").decode() != file:
+        if not is_text(file):
             self._summary.problem(file, "Its path is not valid text (UTF-8); rename it.")
         elif suffix in header.SUFFIXES:
             self.photos.append(file)
@@ -112,7 +112,7 @@ class Finder:
 
     def _worth_unpacking(self, path: str) -> bool:
         *_, name = parts = [part for part in path.split("/") if part != "."]
-        if any(map(_is_clutter, parts)):
+        if any(map(is_clutter, parts)):
             return False
         if _suffix(name) in header.SUFFIXES | recognise.SUFFIXES or recognise.is_legend(name):
             return True
@@ -120,8 +120,17 @@ class Finder:
         return False
 
 
-def _is_clutter(name: str) -> bool:
+def is_clutter(name: str) -> bool:
     return name.startswith(".") or name.lower() in _CLUTTER
+
+
+def is_photo(name: str) -> bool:
+    return _suffix(name) in header.SUFFIXES
+
+
+def is_text(path: str) -> bool:
+    """On Linux a path may be any bytes."""
+    return path.isascii() or path.encode(errors="replace").decode() == path
 
 
 def _suffix(name: str) -> str:

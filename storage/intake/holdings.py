@@ -3,18 +3,29 @@
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
-from sqlalchemy import Connection, select
+from sqlalchemy import ColumnElement, Connection, exists, select
 
 from storage.classes import first_ids, ids_by_key, list_classes, name_key
 from storage.formats.sheet import Sheet
 from storage.history import among
 from storage.intake.choosing import clash, class_keys
 from storage.reviews import FINISHED
-from storage.schema.labels import boxes, edits, reviews
+from storage.schema.labels import boxes, changes, edits, reviews
 from storage.schema.photos import imported_labels
 
 ACTION = "imported labels"
-TAKEN_BACK = f"undid: {ACTION}"
+
+
+def worked_on() -> ColumnElement[bool]:
+    """Of `reviews`: a person, and not only an import, has changed the photo."""
+    by_a_person = exists().where(
+        changes.c.photo_id == reviews.c.photo_id,
+        changes.c.kind == reviews.name,
+        edits.c.id == changes.c.edit_id,
+        edits.c.action != ACTION,
+        edits.c.reverses.is_(None),
+    )
+    return (reviews.c.status != "new") & by_a_person
 
 
 @dataclass(slots=True)
@@ -62,15 +73,11 @@ class Holdings:
 
     def _read_reviews(self, db: Connection) -> None:
         firsts = first_ids(db)
-        query = (
-            select(reviews.c.photo_id, reviews.c.status, reviews.c.last_class_id, edits.c.action)
-            .outerjoin(edits, edits.c.id == reviews.c.revision)
-            .where(among(reviews.c.photo_id, self.of))
-        )
-        for photo_id, status, last_class_id, action in db.execute(query):
+        query = select(*reviews.c["photo_id", "status", "last_class_id"], worked_on())
+        query = query.where(among(reviews.c.photo_id, self.of))
+        for photo_id, status, last_class_id, touched in db.execute(query):
             held = self.of[photo_id]
-            held.status = status
-            held.touched = status != "new" and action not in (ACTION, TAKEN_BACK)
+            held.status, held.touched = status, touched
             if held.touched and status in FINISHED:
                 held.settled = {k for c, k in self._keys.items() if firsts[c] <= last_class_id}
 

@@ -1,6 +1,6 @@
 """Which photo a label file means. Every flight has its DJI_0001, so a name is never enough."""
 
-# ruff: noqa: PTH
+# ruff: noqa: PTH118, PTH206
 
 import os
 import re

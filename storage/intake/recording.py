@@ -39,8 +39,11 @@ def batches(arrivals: list[Arrival]) -> Iterator[list[Arrival]]:
         yield batch
 
 
-def add_classes(db: Connection, arrivals: list[Arrival]) -> None:
-    """Before any photo is marked done, since done covers the classes that exist by then."""
+def add_classes(db: Connection, arrivals: list[Arrival], declared: list[str]) -> None:
+    """Before any photo is marked done, since done covers the classes that exist by then.
+
+    They keep the order in which the files have `declared` them.
+    """
     sheets = [sheet for each in arrivals if not each.known for sheet in each.sheets]
     # Labels that are refused add no class: it may have been renamed since they were first taken.
     present = ids_by_key(db).keys()
@@ -54,7 +57,9 @@ def add_classes(db: Connection, arrivals: list[Arrival]) -> None:
     held = Holdings(db, {photo_id for photo_id, _ in late})
     sheets += [sheet for photo_id, sheet in late if held.accepts(photo_id, sheet)]
     names = dict.fromkeys(label.name for sheet in sheets for label in sheet.labels)
-    ensure_classes(db, sorted(names, key=name_key))
+    ensure_classes(
+        db, [*(name for name in declared if name in names), *sorted(names, key=name_key)]
+    )
 
 
 @dataclass

@@ -1,10 +1,17 @@
 """Photos that the project keeps itself."""
 
+import os
 from pathlib import Path, PurePath
 
 from storage.files import replacing
 
 FOLDER = "photos"
+
+
+def stored_path(project_folder: Path, file: str) -> str:
+    """Relative for a file inside the project, which can then be moved as a whole."""
+    inner = file.removeprefix(f"{project_folder}{os.sep}")
+    return file if inner == file else inner.replace(os.sep, "/")
 
 
 def copy_path(fingerprint: str, name: str) -> str:

@@ -52,7 +52,7 @@ imports = Table(
     Column("sources", JSON, nullable=False),
     Column("at", DateTime, nullable=False),
     # Of the photos that it added; empty when it brought only labels.
-    Column("survey_id", Integer, ForeignKey("surveys.id", ondelete="CASCADE")),
+    Column("survey_id", Integer, ForeignKey("surveys.id", ondelete="SET NULL")),
     # Running an unfinished import again continues it.
     Column("finished", Boolean, nullable=False, server_default="0"),
     # What taking it back must undo: ids of its edits, and of the models it made for scored boxes.

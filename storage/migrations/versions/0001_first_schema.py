@@ -88,7 +88,7 @@ def upgrade() -> None:
         sa.Column("edit_ids", sa.JSON(), server_default="[]", nullable=False),
         sa.Column("model_ids", sa.JSON(), server_default="[]", nullable=False),
         sa.ForeignKeyConstraint(
-            ["survey_id"], ["surveys.id"], name=op.f("fk_imports_survey_id"), ondelete="CASCADE"
+            ["survey_id"], ["surveys.id"], name=op.f("fk_imports_survey_id"), ondelete="SET NULL"
         ),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_imports")),
         sqlite_autoincrement=True,

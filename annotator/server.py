@@ -18,13 +18,15 @@ from annotator.errors import EXPECTED, MACHINE_FAULTS, explain
 from annotator.folders import ANYWHERE, Folders
 from annotator.jobs.workers import end_workers
 from annotator.ui.window import Window, appearance
-from annotator.web import findings, review, tiles
+from annotator.web import findings, identity, review, tiles
 from annotator.web.gradio_gate import QUIET_OPTIONS, GradioGate
 from annotator.web.guard import Guard, own_names
 from annotator.web.logins import RequireLogin
 from annotator.workflows.upkeep import back_up_every_day
 from storage.logins import Logins
 from storage.project import Project
+
+ROUTERS = (tiles.router, review.router, findings.router, identity.router)
 
 
 @dataclass(frozen=True)
@@ -39,8 +41,8 @@ def create_app(project: Project, team: Team | None = None) -> FastAPI:
     app = FastAPI(docs_url=None, redoc_url=None, openapi_url=None)
     app.state.project = project
     app.state.folders = team.folders if team else ANYWHERE
-    for routes in (tiles, review, findings):
-        app.include_router(routes.router)
+    for router in ROUTERS:
+        app.include_router(router)
     for kind in (*EXPECTED, *MACHINE_FAULTS):
         app.add_exception_handler(kind, _refuse)
     # Gradio has taken /assets and /static.

@@ -12,8 +12,8 @@ from storage.database import DATABASE_NAME, copy_database, find_damage, is_in_us
 from storage.errors import StorageError
 from storage.files import replacing
 
-Reason = Literal["daily", "upgrade"]
-KEPT: dict[Reason, int] = {"daily": 7, "upgrade": 3}
+Reason = Literal["daily", "upgrade", "removal"]
+KEPT: dict[Reason, int] = {"daily": 7, "upgrade": 3, "removal": 3}
 
 
 class Backups:

@@ -19,8 +19,7 @@ class Reviewer:
         self._photo_id = photo_id
         self._http = httpx.Client(base_url=url, timeout=120, trust_env=False)
         self._random = random.Random(number)
-        self._ids = range((number + 1) * 10**9, (number + 2) * 10**9)
-        self._new_ids = iter(self._ids)
+        self._ids = range((number + 1) * 2**48, (number + 2) * 2**48)
         self._boxes = {}
 
     def edit(self):
@@ -39,7 +38,8 @@ class Reviewer:
         return stored in (self._boxes, self._after(self.unanswered or []))
 
     def _invent(self):
-        drawn = {"op": "add", "id": next(self._new_ids), "photo_id": self._photo_id, "class_id": 1}
+        box_id = self._random.choice(self._ids)
+        drawn = {"op": "add", "id": box_id, "photo_id": self._photo_id, "class_id": 1}
         ops = [{**drawn, "xyxy": self._rectangle()}]
         if len(self._boxes) >= 5:
             moved, deleted = self._random.sample(sorted(self._boxes), 2)

@@ -5,26 +5,28 @@ import time
 from urllib.parse import quote
 
 import pytest
-from fastapi import FastAPI, Request
+from fastapi import FastAPI
 from fastapi.testclient import TestClient
+from sqlalchemy import delete
 
 from annotator.errors import WorkflowError
 from annotator.folders import ANYWHERE, Folders
-from annotator.server import Team, create_app
-from annotator.web import findings, logins, review, tiles
-from annotator.web.context import author_of
+from annotator.server import ROUTERS, Team, create_app
+from annotator.web import logins
 from storage.errors import StorageError
 from storage.logins import SESSION_SECONDS, Logins
 from storage.project import Project
+from storage.schema.photos import photos
 from tests.factories import add_photo
+from tests.review_window import place
 
 PASSWORD = "tension länge 7"
 
 
 def our_routes():
     app = FastAPI()
-    for module in (findings, review, tiles):
-        app.include_router(module.router)
+    for router in ROUTERS:
+        app.include_router(router)
     for path, methods in app.openapi()["paths"].items():
         yield from ((method, re.sub(r"{.*?}", "1", path)) for method in methods)
 
@@ -57,14 +59,7 @@ def alone(opened):
 
 @pytest.fixture(scope="module")
 def team_app(opened):
-    app = create_app(opened, Team(Folders.only([]), names=("depot.example",)))
-
-    @app.get("/author")
-    def author(request: Request):
-        return author_of(request, "somebody else")
-
-    app.router.routes.insert(0, app.router.routes.pop())
-    return app
+    return create_app(opened, Team(Folders.only([]), names=("depot.example",)))
 
 
 @pytest.fixture
@@ -144,6 +139,8 @@ def test_the_window_opens_on_review_once_there_are_photos(alone, opened):
     def opening_tab():
         return re.search(r'"selected":"(photos|review)"', alone.get("/").text)[1]
 
+    with opened.writing() as db:
+        db.execute(delete(photos))
     assert opening_tab() == "photos"
     add_photo(opened)
     assert opening_tab() == "review"
@@ -157,14 +154,18 @@ def test_a_team_s_every_route_needs_a_login(team):
     assert statuses(team, {"Host": "other.example"}) == {400}
 
 
-def test_the_login_is_the_author_until_signing_out(team):
+def test_the_login_is_the_author_until_signing_out(team, opened):
     reply = team.post("/?photo=4", data={"name": "Zoe\u0308 李", "password": PASSWORD})
     assert (reply.status_code, reply.headers["Location"]) == (303, "/?photo=4")
     assert "httponly" in reply.headers["Set-Cookie"].lower()
-    assert team.get("/author").json() == "Zoë 李"
+    assert team.get("/api/identity").json()["author"] == "Zoë 李"
+    claim = {"key": "1", "author": "somebody else"}
+    photo = add_photo(opened, status="new")
+    team.post("/api/edits", json={**claim, "ops": [place("add", photo.id, [1, 1, 9, 9])]})
+    assert team.get(f"/api/photos/{photo.id}/history").json()[0]["author"] == "Zoë 李"
     assert team.post("/logout", headers={"Origin": "https://other.example"}).status_code == 403
     team.post("/logout")
-    assert team.get("/author").status_code == 401
+    assert team.get("/api/identity").status_code == 401
 
 
 @pytest.mark.parametrize("name", ["Zoë 李", '"><b>nobody'])

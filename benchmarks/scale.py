@@ -68,10 +68,14 @@ def reviewing(http: httpx.Client, size: int) -> Actions:
 def tabs(http: httpx.Client, _size: int) -> Actions:
     """Each tab's handlers, called as the browser calls them when the tab is chosen."""
     config = http.get("/config").json()
-    properties = {each["id"]: each["props"] for each in config["components"]}
+    # An empty number is one that the browser fills with the open photo's id.
+    values = {
+        each["id"]: each["props"].get("value", 1 if each["type"] == "number" else None)
+        for each in config["components"]
+    }
 
     def call(handler: dict[str, Any]) -> None:
-        data = [properties[each].get("value") for each in handler["inputs"]]
+        data = [values[each] for each in handler["inputs"]]
         sent = {"fn_index": handler["id"], "data": data, "session_hash": "scale"}
         if handler["backend_fn"]:
             http.post("/gradio_api/queue/join", json=sent).raise_for_status()

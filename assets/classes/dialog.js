@@ -21,8 +21,8 @@ export async function openClasses(editor) {
     showCounts();
   };
   const save = async (path, body) => {
-    await post(`/classes${path}`, body);
-    await editor.refresh();
+    editor.setClasses(await post(`/classes${path}`, body));
+    editor.refresh();
   };
   const saveAndShow = async (path, body) => {
     await save(path, body);

@@ -5,7 +5,10 @@ import { h } from "../editor/dom.js";
 import { CropLoader } from "./crops.js";
 import { Selection } from "./selection.js";
 
-const CROP_PIXELS = 256;
+// Least widths in CSS pixels. A crack needs a larger look than a false alarm.
+const TILE_WIDTHS = [128, 176, 280, 440];
+// Tiles stretch to fill their row.
+const STRETCH = 1.4;
 
 export class Grid {
   items = [];
@@ -20,6 +23,8 @@ export class Grid {
   #tiles = new Map();
   #loader = new CropLoader(this.element);
   #hooks;
+  #size = 1;
+  #namesClasses = false;
 
   /** `hooks` are `classOf(id)`, `open(item)`, `chose()` and `nearEnd()`. */
   constructor(hooks) {
@@ -35,15 +40,14 @@ export class Grid {
   }
 
   /** Tiles that stay keep their pictures, and stay chosen. */
-  show(items, namesClasses) {
+  show(items, namesClasses = this.#namesClasses) {
+    this.#namesClasses = namesClasses;
     const chosen = new Set(this.items.filter((_, index) => this.selection.has(index)).map(keyOf));
     const former = this.#tiles;
     this.#tiles = new Map(
-      items.map((item) => [keyOf(item), former.get(keyOf(item)) ?? this.#tile(item, namesClasses)]),
+      items.map((item) => [keyOf(item), former.get(keyOf(item)) ?? this.#tile(item)]),
     );
-    for (const [key, tile] of former) {
-      if (!this.#tiles.has(key)) this.#loader.drop(tile.querySelector("img"));
-    }
+    this.#forget([...former].filter(([key]) => !this.#tiles.has(key)).map(([, tile]) => tile));
     this.items = items;
     this.element.replaceChildren(...this.#tiles.values());
     const { cursor } = this.selection;
@@ -53,10 +57,25 @@ export class Grid {
     this.#paint();
   }
 
+  /** `way` is 1 for larger tiles and -1 for smaller. */
+  zoom(way) {
+    if (!TILE_WIDTHS[this.#size + way]) return;
+    this.#size += way;
+    this.element.style.setProperty("--tile", `${TILE_WIDTHS[this.#size]}px`);
+    this.#forget(this.#tiles.values());
+    this.#tiles.clear();
+    this.show(this.items);
+    this.reveal();
+  }
+
   /** Change the selection, and show it. */
   choose(change) {
     change(this.selection);
     this.#paint();
+    this.reveal();
+  }
+
+  reveal() {
     this.element.children[this.selection.cursor]?.scrollIntoView({ block: "nearest" });
   }
 
@@ -64,6 +83,10 @@ export class Grid {
     const columns = getComputedStyle(this.element).gridTemplateColumns.split(" ").length;
     const index = this.selection.cursor + { "←": -1, "→": 1, "↑": -columns, "↓": columns }[arrow];
     this.choose((selection) => (extending ? selection.extendTo(index) : selection.moveTo(index)));
+  }
+
+  #forget(tiles) {
+    for (const tile of tiles) this.#loader.drop(tile.querySelector("img"));
   }
 
   #paint() {
@@ -74,9 +97,10 @@ export class Grid {
     this.#hooks.chose();
   }
 
-  #tile(item, namesClasses) {
+  #tile(item) {
     const image = h("img", { alt: "", draggable: "false" });
-    this.#loader.add(image, item.photo_id, cropUrl(item.photo_id, item.xyxy, CROP_PIXELS));
+    const pixels = Math.round(TILE_WIDTHS[this.#size] * STRETCH * Math.min(devicePixelRatio, 2));
+    this.#loader.add(image, item.photo_id, cropUrl(item.photo_id, item.xyxy, pixels));
     const onclick = ({ shiftKey }) => {
       const index = [...this.element.children].indexOf(tile);
       this.choose((selection) => (shiftKey ? selection.extendTo(index) : selection.toggle(index)));
@@ -90,7 +114,7 @@ export class Grid {
         "div",
         { class: "wall-caption" },
         item.score && h("b", {}, item.score.toFixed(2)),
-        namesClasses && h("span", { class: "ls-chip", style: `--tone: ${colour}` }, name),
+        this.#namesClasses && h("span", { class: "ls-chip", style: `--tone: ${colour}` }, name),
         h("span", { class: "wall-photo" }, item.photo_name),
       ),
     );

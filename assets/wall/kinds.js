@@ -14,13 +14,13 @@ export const KINDS = {
   miss: {
     label: "Misses",
     boxes: true,
-    order: "those that the model saw least first",
+    order: "least seen by the model first",
     empty: "The model missed no box on the done photos that it has looked at.",
   },
   box: {
     label: "Boxes",
     boxes: true,
-    order: "those that the model doubts most first",
+    order: "most doubted by the model first",
     empty: "There are no boxes yet. Accept some proposals, or draw boxes in a photo.",
   },
   suspect: {

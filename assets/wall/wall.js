@@ -1,10 +1,11 @@
 /** The crop wall: many boxes or predictions side by side, decided together. */
 
 import { get } from "../editor/api.js";
-import { button, fill, h, openDialog, options, showFailure, toast } from "../editor/dom.js";
+import { button, fill, h, openDialog, options, plural, showFailure, toast } from "../editor/dom.js";
 import { Emitter } from "../editor/emitter.js";
 import { chordOf } from "../editor/keys.js";
 import { newId } from "../editor/ids.js";
+import { redo, undo } from "../editor/undo.js";
 import { Grid } from "./grid.js";
 import { KINDS } from "./kinds.js";
 
@@ -67,7 +68,7 @@ export class Wall extends Emitter {
       this.#editor.refresh();
     });
     await this.#turn(isSame);
-    this.#grid.choose(() => {});
+    this.#grid.reveal();
   }
 
   async reload() {
@@ -101,6 +102,8 @@ export class Wall extends Emitter {
       choice("All surveys", surveys, this.survey, (id) => (this.survey = id)),
       choice("All classes", classes, this.#classId, (id) => (this.#classId = id)),
       this.#count,
+      button("−", this.#commandFor("-"), { title: "Smaller crops (−)", "aria-label": "Smaller crops" }),
+      button("+", this.#commandFor("+"), { title: "Larger crops (+)", "aria-label": "Larger crops" }),
     );
   }
 
@@ -135,8 +138,8 @@ export class Wall extends Emitter {
   #showCount() {
     const { total, pending, items } = this.#page ?? { pending: true, items: [] };
     const count = total?.toLocaleString("en") ?? `At least ${items.length}`;
-    this.#count.textContent = pending ? "Looking…" : `${count}, ${KINDS[this.kind].order}`;
-    this.#count.hidden = !pending && !items.length;
+    const summary = items.length ? `${count} in all, ${KINDS[this.kind].order}` : "";
+    this.#count.textContent = pending ? `Looking${pending > 1 ? ` at ${plural(pending, "more photo")}` : ""}…` : summary;
     this.#empty.textContent = pending || items.length ? "" : KINDS[this.kind].empty;
   }
 
@@ -193,6 +196,7 @@ export class Wall extends Emitter {
     const grid = this.#grid;
     const [, shift, arrow] = /^(Shift\+)?([←→↑↓])$/.exec(chord) ?? [];
     if (arrow) return () => grid.step(arrow, shift);
+    if (["+", "=", "-"].includes(chord)) return () => grid.zoom(chord === "-" ? -1 : 1);
     const action = this.#actions().find(({ key }) => key === chord.replace("Backspace", "Del"));
     if (action) return () => this.#act(action.run);
     const numbered = /^[1-9]$/.test(chord) && this.#editor.classes[chord - 1];
@@ -200,8 +204,8 @@ export class Wall extends Emitter {
     return {
       " ": () => grid.choose((selection) => selection.toggle(selection.cursor)),
       "Ctrl+A": () => grid.choose((selection) => selection.chooseAll()),
-      "Ctrl+Z": () => this.#exclusively(() => this.#send("/undo", {})),
-      "Ctrl+Shift+Z": () => this.#exclusively(() => this.#send("/redo", {})),
+      "Ctrl+Z": () => this.#exclusively(() => undo(this.#editor)),
+      "Ctrl+Shift+Z": () => this.#exclusively(() => redo(this.#editor)),
       Enter: () => grid.items.length && this.#jumpTo(grid.items[grid.selection.cursor]),
       Esc: grid.selection.size ? () => grid.choose((selection) => selection.reset(grid.items.length)) : null,
       C: () => this.#dialog.close(),
@@ -233,15 +237,12 @@ export class Wall extends Emitter {
     this.#busy = false;
     this.#grid.element.ariaBusy = false;
     this.#grid.element.focus();
+    this.#grid.reveal();
   }
 
-  #edit(ops) {
-    return this.#send("/edits", { ops, base: this.#page.revision });
-  }
-
-  async #send(path, body) {
-    const { action } = await this.#editor.send(path, body);
-    toast(action ? `You ${action}.` : "Nothing is left to undo or redo.");
+  async #edit(ops) {
+    const { action, refused } = await this.#editor.send("/edits", { ops, base: this.#page.revision });
+    if (!refused) toast(`You ${action}.`, { tone: "good" });
   }
 
   #jumpTo({ photo_id, xyxy }) {

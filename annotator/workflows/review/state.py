@@ -67,7 +67,7 @@ def photo_state(db: Connection, photo_id: int) -> Json:
 
 def pulse(project: Project, photo_id: int | None) -> Json:
     """A few numbers that change whenever a window has something to fetch again."""
-    failure = predict_first(project, [photo_id]) if photo_id else None
+    problem = predict_first(project, [photo_id]) if photo_id else None
     prediction = job_state(project, survey_prediction.JOB)
     with project.reading() as db:
         model = get_active(db)
@@ -80,7 +80,7 @@ def pulse(project: Project, photo_id: int | None) -> Json:
             "model": _named(model),
             "predicted": bool(model and photo_id and predicted_ids(db, model.id, [photo_id])),
             "last_prediction": db.scalar(select(LAST_PREDICTION)) or 0,
-            "failure": failure,
+            "problem": problem,
             "job": prediction.model_dump(include={"phase", "done", "total", "message"}),
         }
 

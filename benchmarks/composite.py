@@ -11,6 +11,7 @@ from xml.etree import ElementTree
 
 import cv2
 import numpy as np
+from PIL import Image
 
 from annotator.demo.scene import render_scene
 from annotator.workflows.crops import as_jpeg
@@ -48,7 +49,7 @@ def _paste(picture: np.ndarray, sources: list[Path], rng: np.random.Generator) -
     """Paste each source where no other lies, and return all their boxes."""
     taken, boxes = as_xyxy(), []
     for source in sources:
-        pixels = cv2.imdecode(np.fromfile(source, np.uint8), cv2.IMREAD_COLOR_RGB)
+        pixels = np.array(Image.open(source))
         scale = rng.uniform(*SCALES)
         scaled = cv2.resize(pixels, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
         size_wh = np.array(scaled.shape[1::-1])
@@ -64,4 +65,6 @@ def _paste(picture: np.ndarray, sources: list[Path], rng: np.random.Generator) -
 def _labelled_xyxy(source: Path) -> np.ndarray:
     labels = ElementTree.parse(source.parent.parent / "labels" / f"{source.stem}.xml")
     corners = ("xmin", "ymin", "xmax", "ymax")
-    return as_xyxy([[box.findtext(name) for name in corners] for box in labels.iter("bndbox")])
+    return as_xyxy(
+        [[float(box.findtext(name, "")) for name in corners] for box in labels.iter("bndbox")]
+    )

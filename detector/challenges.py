@@ -9,7 +9,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from detector.boxes import Truth, areas, sides
+from detector.boxes import Truth, areas
 from detector.overlaps import find_overlaps
 
 # The paper's own limit.
@@ -17,7 +17,8 @@ DISTANT_SHARE = 0.0025
 EDGE_SHARE = 0.002
 CLUSTER = 3
 DARK_LEVEL = 60
-BLUR_LIMIT = 0.55
+# Sharp crops of CPLID and of the demo measure 0.16 to 0.28.
+BLUR_LIMIT = 0.32
 # Light and blur are judged on a crop of at most this size, as a model would see it.
 JUDGED_SIZE = 128
 
@@ -37,8 +38,8 @@ def is_truncated(xyxy: np.ndarray, size_wh: tuple[int, int]) -> np.ndarray:
 
 
 def is_dense(xyxy: np.ndarray) -> np.ndarray:
-    """One of at least `CLUSTER` boxes that lie within its own length of it."""
-    reach = sides(xyxy).max(axis=1, keepdims=True) * (-1, -1, 1, 1)
+    """One of at least `CLUSTER` boxes that lie within its own size of it."""
+    reach = np.sqrt(areas(xyxy))[:, None] * (-1, -1, 1, 1)
     one_photo = np.zeros(len(xyxy), int)
     return (
         np.bincount(find_overlaps(xyxy + reach, xyxy, one_photo, one_photo).a, minlength=len(xyxy))

@@ -97,8 +97,8 @@ def draw_ground(camera: Camera, rng: np.random.Generator) -> np.ndarray:
     lane_side = rng.choice([-1, 1])
     section.lay(first, -SECTION_EDGE_X, 0)
     section.lay(second, 0, SECTION_EDGE_X)
-    for side in (-1, 1):
-        section.spill("grass", *sorted((side * 4.0, side * FIELD_EDGE_X)), fray_m=0.5)
+    section.spill("grass", -FIELD_EDGE_X, -4, fray_m=0.5)
+    section.spill("grass", 4, FIELD_EDGE_X, fray_m=0.5)
     for rut_x in (8.3, 9.8):
         section.spill("gravel", lane_side * rut_x - 0.33, lane_side * rut_x + 0.33, fray_m=0.35)
     section.spill("gravel", -BALLAST_EDGE_X - 0.7, BALLAST_EDGE_X + 0.7, fray_m=0.5)
@@ -140,7 +140,7 @@ def draw_stains(camera: Camera, rng: np.random.Generator) -> np.ndarray:
         return clouds((side, side), largest_m * px_per_m, rng, fading)[..., None]
 
     def near(places: ArrayLike, width_m: float) -> np.ndarray:
-        return np.exp(-(((x - np.float32(places)) / width_m) ** 2)).sum(axis=-1, keepdims=True)
+        return np.exp(-(((x - np.ravel(places)) / width_m) ** 2)).sum(axis=-1, keepdims=True)
 
     def tint(*gains: float) -> np.ndarray:
         return np.array(gains, np.float32)
@@ -155,7 +155,7 @@ def draw_stains(camera: Camera, rng: np.random.Generator) -> np.ndarray:
     gains += near((BALLAST_EDGE_X - 0.4,), 0.5) * 0.45 * camera.towards_sun[0]
     gains -= near((0.4 - BALLAST_EDGE_X,), 0.5) * 0.45 * camera.towards_sun[0]
     # A tractor's wheel tracks.
-    gains -= 0.22 * near(np.outer([-1, 1], FIELD_EDGE_X + np.array([3, 4.8, 12, 13.8])).flat, 0.2)
+    gains -= 0.22 * near(np.outer([-1, 1], FIELD_EDGE_X + np.array([3, 4.8, 12, 13.8])), 0.2)
     stains = (UNSTAINED * np.exp(gains) * tint(1.07, 1.04, 0.99)).clip(0, 255).astype(np.uint8)
     homography = camera.from_map(px_per_m, (-REACH_M, -REACH_M))
     return cv2.warpPerspective(stains, homography, camera.size_wh, borderMode=cv2.BORDER_REFLECT)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from annotator.demo.camera import unit
-from annotator.demo.paint import overlap, paste
+from annotator.demo.paint import Colour, overlap, paste
 
 STEEL = (150, 154, 158)
 FRACTURE = (226, 218, 200)
@@ -20,7 +20,7 @@ LEAST_IN_VIEW = 0.35
 class Make:
     """Lengths are in shed radii."""
 
-    colours: tuple[tuple[int, int, int], ...]
+    colours: tuple[Colour, ...]
     pitch: float
     core: float
     gloss: float
@@ -123,7 +123,7 @@ def _profile(look: Look) -> np.ndarray:
         corners += [(start + at * pitch, radius, make.capped, False) for at, radius in stem]
         corners += [(start + at * pitch, radius, False, shed == broken_shed) for at, radius in dish]
     corners += [(length - place, radius, True, False) for place, radius in end[::-1]]
-    return np.array(corners, np.float32) - np.float32([length / 2, 0, 0, 0])
+    return np.array(corners, np.float32) - (length / 2, 0, 0, 0)
 
 
 def _slices(look: Look, radius_px: float) -> np.ndarray:

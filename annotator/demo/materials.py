@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
-from annotator.demo.paint import fill, leaves
+from annotator.demo.paint import Colour, fill, leaves
 
 TILE_M = 3.6
 TILE_PX = 720
@@ -18,7 +18,7 @@ def tile(material: str) -> np.ndarray:
     return cv2.GaussianBlur(MATERIALS[material](np.random.default_rng(1)), (3, 3), 0.6)
 
 
-def _plain(colour: ArrayLike, roughness: float, rng: np.random.Generator) -> np.ndarray:
+def _plain(colour: Colour, roughness: float, rng: np.random.Generator) -> np.ndarray:
     grain = rng.normal(1, roughness, (TILE_PX, TILE_PX, 1))
     return (grain * colour).clip(0, 255).astype(np.uint8)
 
@@ -33,7 +33,7 @@ def _fill_wrapped(picture: np.ndarray, polygons: np.ndarray, colour: ArrayLike) 
 
 
 def _stones(
-    picture: np.ndarray, colour: ArrayLike, radius_px: float, count: int, rng: np.random.Generator
+    picture: np.ndarray, colour: Colour, radius_px: float, count: int, rng: np.random.Generator
 ) -> np.ndarray:
     """Heap up angular stones, each with a shadow and a lit face. Lower ones are darker."""
     layers = 24
@@ -54,13 +54,13 @@ def _stones(
 
 def _growth(
     picture: np.ndarray,
-    colours: tuple[ArrayLike, ArrayLike],
+    colours: tuple[Colour, Colour],
     leaf_wh: tuple[float, float],
     roots: np.ndarray,
     rng: np.random.Generator,
 ) -> np.ndarray:
     """Grow tufts of leaves round the roots, from the first colour below to the second on top."""
-    for colour in np.linspace(*np.array(colours), 18):
+    for colour in np.linspace(*colours, 18):
         tufts = roots[rng.random(len(roots)) < 0.6]
         angles = rng.uniform(0, 2 * np.pi, len(tufts))
         reach = leaf_wh[0] * rng.uniform(0.2, 0.9, (len(tufts), 1))

@@ -4,6 +4,8 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
+Colour = tuple[int, int, int]
+
 SUBPIXEL_BITS = 4
 
 
@@ -27,11 +29,11 @@ def clouds(
 ) -> np.ndarray:
     """Fractal noise with a deviation of about 1; each finer octave is `fading` times as strong."""
     octaves = max(int(np.log2(max(largest_px, 1))), 1)
-    noise = np.zeros((1, 1), np.float32)
+    noise: np.ndarray = np.zeros((1, 1), np.float32)
     for octave in range(octaves):
         height, width = (int(side * 2**octave / largest_px) + 2 for side in shape_hw)
         noise = cv2.resize(noise, (width, height), interpolation=cv2.INTER_CUBIC)
-        noise += fading**octave * rng.standard_normal(noise.shape, np.float32)
+        noise = noise + fading**octave * rng.standard_normal(noise.shape, np.float32)
     return cv2.resize(noise, shape_hw[::-1], interpolation=cv2.INTER_CUBIC) * (1 - fading**2) ** 0.5
 
 
@@ -50,6 +52,6 @@ def paste(picture: np.ndarray, sprite: np.ndarray, corner_xy: ArrayLike) -> None
     """Lay a premultiplied RGBA sprite on the picture."""
     under, over = overlap(picture, sprite, corner_xy)
     if under.size:
-        clear = cv2.cvtColor(~cv2.extractChannel(over, 3), cv2.COLOR_GRAY2RGB)
+        clear = cv2.cvtColor(cv2.bitwise_not(cv2.extractChannel(over, 3)), cv2.COLOR_GRAY2RGB)
         kept = cv2.multiply(under, clear, scale=1 / 255)
         under[:] = cv2.add(kept, cv2.cvtColor(over, cv2.COLOR_RGBA2RGB))

@@ -85,7 +85,7 @@ def _crown(width_m: float, foliage: int, halvings: int = 0) -> np.ndarray:
     tones = np.rint(11 * (light + rng.normal(-0.1, 0.08, len(clump))).clip(0, 1)).astype(int)
     sizes = rng.uniform(0.6, 1.3, (len(clump), 1)) * (17, 9) * (width_m / 2.4) ** 0.25
     shapes = leaves((places[:, :2] + 0.5) * side, sizes, rng.uniform(0, np.pi, len(clump)))
-    palette = np.linspace(*np.array(FOLIAGE[foliage]), 12)
+    palette = np.linspace(*FOLIAGE[foliage], 12)
     sprite = np.zeros((side, side, 4), np.uint8)
     for layer in np.array_split(np.argsort(places[:, 2]), 12):
         for tone in np.unique(tones[layer]):

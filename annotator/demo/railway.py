@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike
 from annotator.demo.camera import Camera, unit
 from annotator.demo.ground import RAILS_X, REACH_M, TRACKS_X
 from annotator.demo.insulators import Look, draw_insulator
-from annotator.demo.solids import Block, Colour, Tube
+from annotator.demo.paint import Colour
+from annotator.demo.solids import Block, Tube
 
 GALVANISED = (176, 182, 186)
 CONCRETE = (190, 186, 176)
@@ -170,11 +171,15 @@ class Catenary:
                 self._insulate(hook + 0.18 * pull, hook + 1.7 * pull, look)
             holds.append(hook + 1.85 * pulls[[0, -1]])
             if strained:
-                self.wires.append(Tube(_sagging(*holds[-1], 1.1), 0.012, ALUMINIUM))
+                self.wires.append(Tube(_sagging(holds[-1][0], holds[-1][1], 1.1), 0.012, ALUMINIUM))
         for before, after in pairwise(holds):
             self.wires.append(Tube(_sagging(before[1], after[0], 0.5), 0.014, ALUMINIUM))
 
 
 def _sagging(start: ArrayLike, end: ArrayLike, sag_m: float) -> np.ndarray:
     along = np.linspace(0, 1, 25)[:, None]
-    return (1 - along) * start + along * end - 4 * along * (1 - along) * (0, 0, sag_m)
+    return (
+        np.asarray(start) * (1 - along)
+        + np.asarray(end) * along
+        - 4 * along * (1 - along) * (0, 0, sag_m)
+    )

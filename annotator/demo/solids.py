@@ -8,9 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from annotator.demo.camera import Camera, unit
-from annotator.demo.paint import fill
-
-Colour = tuple[int, int, int]
+from annotator.demo.paint import SUBPIXEL_BITS, Colour, fill
 
 
 def lit(colour: Colour, normal: np.ndarray, camera: Camera) -> np.ndarray:
@@ -82,5 +80,5 @@ class Tube:
 
 
 def _hairline(picture: np.ndarray, points_xy: np.ndarray, colour: np.ndarray) -> None:
-    fixed = np.rint(points_xy * 16).astype(np.int32)
-    cv2.polylines(picture, [fixed], False, colour.tolist(), 1, cv2.LINE_AA, 4)
+    fixed = np.rint(points_xy * (1 << SUBPIXEL_BITS)).astype(np.int32)
+    cv2.polylines(picture, [fixed], False, colour.tolist(), 1, cv2.LINE_AA, SUBPIXEL_BITS)

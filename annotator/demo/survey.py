@@ -34,7 +34,7 @@ def write_photo(folder: Path, number: int, size_wh: tuple[int, int]) -> None:
         [_exif(number)],
         [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY],
     )
-    file.write_bytes(jpeg)
+    file.write_bytes(jpeg.data)
     if number < LABELLED:
         shapes = [
             {"label": "insulator", "shape_type": "rectangle", "points": corners}

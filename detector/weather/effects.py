@@ -45,8 +45,8 @@ class Rain(albumentations.RandomRain):
 
     def apply(self, img: np.ndarray, streaks: np.ndarray, **params: Any) -> np.ndarray:
         wet = cv2.convertScaleAbs(img, alpha=self.brightness_coefficient, beta=8)
-        cv2.polylines(wet, streaks[::2], False, self.drop_color)
-        cv2.polylines(wet, streaks[1::2], False, [0.75 * level for level in self.drop_color])
+        cv2.polylines(wet, list(streaks[::2]), False, self.drop_color)
+        cv2.polylines(wet, list(streaks[1::2]), False, [0.75 * level for level in self.drop_color])
         return cv2.GaussianBlur(wet, (3, 3), 0)
 
 
@@ -76,8 +76,8 @@ class Snow(albumentations.RandomSnow):
         lightness = cv2.cvtColor(img, cv2.COLOR_RGB2GRAY)
         snowy = _whiten(img, cv2.LUT(lightness, _table(cover)), white=242)
         near = len(flakes) // 4
-        cv2.polylines(snowy, flakes[:near], False, (250, 250, 255), 2)
-        cv2.polylines(snowy, flakes[near:], False, (255, 255, 255), 1)
+        cv2.polylines(snowy, list(flakes[:near]), False, (250, 250, 255), 2)
+        cv2.polylines(snowy, list(flakes[near:]), False, (255, 255, 255), 1)
         return cv2.GaussianBlur(snowy, (3, 3), 0)
 
 
@@ -94,7 +94,7 @@ class Fog(albumentations.RandomFog):
     def get_params_dependent_on_data(self, params: Params, data: Params) -> Params:
         rng = self.random_generator
         patches = [side // FOG_PATCH_PX + 2 for side in params["shape"][:2]]
-        depth = 2.8 * rng.uniform(*self.fog_coef_range) * rng.uniform(0.6, 1.4, patches)
+        depth = 2.2 * rng.uniform(*self.fog_coef_range) * rng.uniform(0.6, 1.4, patches)
         return {"opacity": _table(1 - np.exp(-depth)), "white": int(rng.integers(200, 236))}
 
     def apply(self, img: np.ndarray, opacity: np.ndarray, white: int, **params: Any) -> np.ndarray:

@@ -6,7 +6,7 @@ from datetime import datetime
 from itertools import count
 from pathlib import Path
 
-from sqlalchemy import ColumnElement, Connection, insert, select, update
+from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
 
 from storage.classes import present_ids
 from storage.errors import StorageError
@@ -92,6 +92,14 @@ def add_model(
     return get_model(db, model_id)
 
 
+def remove_model(db: Connection, model_id: int) -> None:
+    """With its predictions. If it was active, the model before it is active again."""
+    active, previous = get_active(db), get_previous(db)
+    if active and previous and active.id == model_id:
+        set_active(db, previous.id)
+    db.execute(delete(models).where(models.c.id == model_id))
+
+
 def set_threshold(db: Connection, model_id: int, threshold: float) -> None:
     if not 0 <= threshold <= 1:
         raise StorageError("A confidence threshold lies between 0 and 1.")
@@ -117,7 +125,7 @@ def set_active(db: Connection, model_id: int) -> None:
 
 def get_last_used(db: Connection) -> Model | None:
     """The model last made active or told to predict: whose predictions the user means."""
-    return _remembered(db, "last_used_model")
+    return _remembered(db, "last_used_model") or get_active(db)
 
 
 def set_last_used(db: Connection, model_id: int) -> None:
@@ -125,5 +133,5 @@ def set_last_used(db: Connection, model_id: int) -> None:
 
 
 def _remembered(db: Connection, setting: str) -> Model | None:
-    model_id = get_setting(db, setting)
-    return get_model(db, model_id) if model_id else None
+    """None too if the model has been removed: ids are never used again."""
+    return next(iter(list_models(db, models.c.id == get_setting(db, setting, 0))), None)

@@ -13,6 +13,7 @@ from detector.card import ModelCard
 from detector.inference.runtime import Candidates
 from detector.scale import WorkingScale
 from storage.predictions import store_predictions
+from tests.factories import scatter
 
 NATIVE = WorkingScale(passes={320: (1,)})
 _serial = itertools.count()
@@ -68,3 +69,17 @@ def add_hollow_model(project, name, predictions=None, **card_options):
     with project.writing() as db:
         store_predictions(db, model.id, rows)
     return model
+
+
+def finding(photos, count=3, shift=0.0, extra=()):
+    """The first `count` bars of each of `add_photos`' photos, moved by a share of their width."""
+    return {
+        photo: [
+            *(
+                (x1 + shift * (x2 - x1), y1, x2 + shift * (x2 - x1), y2, 0.8)
+                for x1, y1, x2, y2 in scatter(photo.id - 1)[:count]
+            ),
+            *extra,
+        ]
+        for photo in photos
+    }

@@ -8,6 +8,7 @@ import typer
 
 from annotator.cli.console import DEFAULT_PROJECT, JsonOption, ProjectOption, run_job, show
 from annotator.jobs.job import Result
+from annotator.wording import counted
 from storage.project import Project
 
 commands = typer.Typer()
@@ -37,8 +38,9 @@ def predict(
     from annotator.workflows.survey_prediction import JOB, predict_survey
 
     result = run_job(Project(project), JOB, partial(predict_survey, model=model, device=device))
-    text = "{model} predicted {photos:,} photos in {seconds:.1f} s: {predictions:,} predictions."
-    show(result, "\n".join([text.format(**result), *_problems(result)]), as_json=as_json)
+    text = f"'{result['model']}' predicted {counted(result['photos'], 'photo')}"
+    text += f" in {result['seconds']:.1f} s."
+    show(result, "\n".join([text, *_problems(result)]), as_json=as_json)
 
 
 @commands.command()

@@ -8,6 +8,7 @@ import gradio as gr
 from annotator.jobs.job import JobState
 from annotator.jobs.workers import job_state, stop_job
 from annotator.ui.page import Page, job_status, notice, plainly
+from annotator.wording import counted
 from annotator.workflows.models import active_model
 from annotator.workflows.survey_prediction import JOB, photos_left, start_survey
 from storage.project import Project
@@ -40,7 +41,7 @@ def _line(project: Project) -> tuple[Any, ...]:
     model = active_model(project)
     if not (model and model.path and (left := photos_left(project, model))):
         return gr.Button(visible=False), gr.Button(visible=False), ""
-    label = f"Predict {left:,} photo{'s' * (left != 1)}"
+    label = f"Predict {counted(left, 'photo')}"
     hint = f"'{model.name}' has yet to look at them. You can go on reviewing meanwhile."
     status = job_status(state) or _problems(state) or f'<p class="muted">{escape(hint)}</p>'
     return gr.Button(label, visible=True), gr.Button(visible=False), status

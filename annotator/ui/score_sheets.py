@@ -6,6 +6,7 @@ from html import escape
 import plotly.graph_objects as go
 
 from annotator.ui.page import SERIES_COLOURS, figure, notice
+from annotator.wording import counted
 from annotator.workflows.compare import Comparison, Contrast, Places
 from annotator.workflows.evaluate import ScoreSheet
 from annotator.workflows.promotion import LEAST_GAIN, verdict
@@ -52,12 +53,12 @@ def summary(comparison: Comparison, models: Sequence[Model], shown: Shown) -> st
 
 def _basis(comparison: Comparison, sheet: ScoreSheet) -> str:
     whom = "neither model has" if comparison.contrast else "it has not"
-    text = f"On {sheet.photos:,} {comparison.group} photos that {whom} trained on, "
-    text += f"with {sheet.boxes:,} boxes. "
+    photos = counted(sheet.photos, f"{comparison.group} photo")
+    text = f"On {photos} that {whom} trained on, with {counted(sheet.boxes, 'box', 'boxes')}. "
     if sheet.provisional:
         text += f"<b>Provisional:</b> that is fewer than {ENOUGH_BOXES} boxes. "
     if sheet.accepted:
-        text += f"<b>{sheet.accepted:,} of the boxes are accepted predictions</b>, which flatter "
+        text += f"<b>Accepted predictions make up {sheet.accepted:,} of them.</b> They flatter "
         text += "the mAP50-95 of the model that made them"
         text += "; the verdict asks only whether they were found. " if comparison.contrast else ". "
     else:

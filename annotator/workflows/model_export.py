@@ -1,6 +1,5 @@
 """Models out of the project: as a model file for another project, or as ONNX for the drone."""
 
-import re
 import time
 import uuid
 from functools import partial
@@ -11,7 +10,7 @@ from annotator.jobs.job import Result
 from annotator.jobs.progress import SILENT, Progress
 from annotator.jobs.workers import job_state, start_job
 from annotator.workflows.models import card_of, resolve_model, write_model
-from storage.files import replacing
+from storage.files import replacing, safe_name
 from storage.models import get_model
 from storage.project import Project
 
@@ -45,8 +44,7 @@ def prepare_download(project: Project, model_id: int, suffix: str) -> Path:
     """For the window. ONNX needs torch, so a worker makes it while this waits."""
     with project.reading() as db:
         name = get_model(db, model_id).name
-    stem = re.sub(r"[^\w-]+", "-", name)[:60]
-    out = project.cache / "transfers" / uuid.uuid4().hex / f"{stem}{suffix}"
+    out = project.cache / "transfers" / uuid.uuid4().hex / f"{safe_name(name)}{suffix}"
     work = partial(export_model, model=name, out=out)
     if suffix != ".onnx":
         work(project)

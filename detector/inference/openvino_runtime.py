@@ -10,7 +10,7 @@ import psutil
 from cachetools import LRUCache
 
 from detector.architecture import Architecture
-from detector.inference.runtime import Candidates, window_pixels
+from detector.inference.runtime import LARGEST_WINDOW, Candidates, pixels_in_memory
 
 # Its model converter reports every import to Intel and writes to the home folder. We do not use
 # it, and OpenVINO carries on without it.
@@ -18,10 +18,10 @@ sys.modules.setdefault("openvino.tools.ovc", None)  # type: ignore[arg-type]
 
 import openvino  # noqa: E402
 
-# Each lane holds a window's working memory.
+# Each lane holds a decoded photo.
 MOST_LANES = 4
-# A compiled network's copy of the weights, as the window that would take as much memory.
-WEIGHTS_AS_PIXELS = 600_000
+# Each compiled shape has its own copy of the weights, which takes about as much memory as this.
+WEIGHTS_AS_PIXELS = 200_000
 
 
 class OpenVinoRuntime:
@@ -34,15 +34,17 @@ class OpenVinoRuntime:
     batch_pixels = 0
 
     def __init__(self, onnx: bytes, architecture: Architecture, *, one_at_a_time: bool) -> None:
-        self.window_pixels = window_pixels(architecture)
-        self.lanes = 1 if one_at_a_time else min(psutil.cpu_count(logical=False) or 1, MOST_LANES)
         self._core = openvino.Core()
-        precision = self._core.get_property("CPU", "INFERENCE_PRECISION_HINT").get_type_name()
-        self.name = f"OpenVINO {precision} on CPU"
+        precision = self._core.get_property("CPU", "INFERENCE_PRECISION_HINT")
+        self.name = f"OpenVINO {precision.get_type_name()} on CPU"
+        room = pixels_in_memory(architecture, precision.size)
+        self.window_pixels = min(room, LARGEST_WINDOW)
+        cores = psutil.cpu_count(logical=False) or 1
+        self.lanes = 1 if one_at_a_time else min(cores, room // self.window_pixels, MOST_LANES)
         self._model = self._core.read_model(onnx)
         # Compiling for each shape takes 0.2 s, and runs a third faster than one for all shapes.
         self._requests: LRUCache[tuple[int, ...], tuple[SimpleQueue, int]] = LRUCache(
-            2 * self.window_pixels + 2 * WEIGHTS_AS_PIXELS, getsizeof=lambda entry: entry[1]
+            1.5 * self.window_pixels + 3 * WEIGHTS_AS_PIXELS, getsizeof=lambda entry: entry[1]
         )
         self._compiling = threading.Lock()
 

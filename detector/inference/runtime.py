@@ -9,6 +9,9 @@ from detector.architecture import Architecture
 from detector.boxes import Boxes
 
 LOWEST_SCORE = 0.01
+WORKING_BYTES = 1_100_000_000
+# Holds a 55 MP photo at a quarter of its size.
+LARGEST_WINDOW = 2304 * 1792
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,8 @@ class Runtime(Protocol):
         """`windows` is RGB uint8, (batch, height, width, 3)."""
 
 
-def window_pixels(architecture: Architecture) -> int:
-    """What fits in well under a gigabyte. SR-Conv spreads its input over 36 times the channels."""
-    return 1024 * 1024 if architecture.sr_conv else 2304 * 1792
+def pixels_in_memory(architecture: Architecture, bytes_per_value: int) -> int:
+    """How many input pixels may be inside the network at once. Measured at size s."""
+    # SR-Conv spreads its input over 36 times the channels.
+    values_per_pixel = 250 if architecture.sr_conv else 75 if 2 in architecture.heads else 20
+    return WORKING_BYTES // (values_per_pixel * bytes_per_value)

@@ -8,10 +8,12 @@ import torch
 
 from detector.hardware import cpu_has_bf16, describe_device
 from detector.inference.candidate_network import CandidateNetwork
-from detector.inference.runtime import Candidates, window_pixels
+from detector.inference.runtime import LARGEST_WINDOW, Candidates, pixels_in_memory
 from detector.networks.network import Network
 
 MOST_DECODERS = 12
+CPU_BATCH_PIXELS = 500_000
+GPU_BATCH_PIXELS = 5_000_000
 
 
 class TorchRuntime:
@@ -20,9 +22,10 @@ class TorchRuntime:
     ) -> None:
         dtype = dtype or _best_dtype(device)
         self.name = f"PyTorch {str(dtype).removeprefix('torch.')} on {describe_device(device)}"
-        self.window_pixels = window_pixels(network.architecture)
+        room = pixels_in_memory(network.architecture, dtype.itemsize)
+        self.window_pixels = min(room, LARGEST_WINDOW)
         on_cpu = device.type == "cpu"
-        self.batch_pixels = self.window_pixels // (8 if on_cpu else 1)
+        self.batch_pixels = min(room, CPU_BATCH_PIXELS if on_cpu else GPU_BATCH_PIXELS)
         # One lane is in the network while the others decode.
         self.lanes = 2 if on_cpu else min(max(os.cpu_count() or 1, 2), MOST_DECODERS)
         self._device = device

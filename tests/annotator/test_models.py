@@ -15,7 +15,15 @@ from annotator.workflows.truth import predictions_of, truths_of
 from detector.card import read_card
 from detector.errors import DetectorError
 from storage.classes import add_class, ignore_class, list_classes, merge_classes, rename_class
-from storage.models import get_last_used, list_models, set_last_used
+from storage.models import (
+    get_active,
+    get_last_used,
+    get_previous,
+    list_models,
+    remove_model,
+    set_active,
+    set_last_used,
+)
 from storage.predictions import store_predictions
 from storage.project import Project
 from storage.schema.labels import boxes, rejections, undecided
@@ -39,6 +47,15 @@ def test_the_starters_arrival_does_not_hide_what_was_last_predicted(project):
     assert active_model(project).name == "starter"
     with project.reading() as db:
         assert get_last_used(db) == model
+
+
+def test_removing_the_active_model_brings_back_the_one_before(project):
+    first, second = (add_hollow_model(project, name) for name in ("first", "second"))
+    with project.writing() as db:
+        set_active(db, first.id)
+        set_active(db, second.id)
+        remove_model(db, second.id)
+        assert (get_active(db), get_last_used(db), get_previous(db)) == (first, first, None)
 
 
 def test_a_file_joins_once_and_namesakes_stay_apart(project, tmp_path):

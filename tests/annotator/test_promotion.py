@@ -14,23 +14,9 @@ from detector.card import read_card
 from storage.models import get_previous
 from storage.schema.labels import boxes
 from tests.factories import add_photo, add_photos, scatter
-from tests.stand_ins import add_hollow_model
+from tests.stand_ins import add_hollow_model, finding
 
 NOWHERE = [300, 240, 318, 254]
-
-
-def finding(photos, count=3, shift=0.0, extra=()):
-    """The first `count` bars of each of `add_photos`' photos, moved by a share of their width."""
-    return {
-        photo: [
-            *(
-                (x1 + shift * (x2 - x1), y1, x2 + shift * (x2 - x1), y2, 0.8)
-                for x1, y1, x2, y2 in scatter(photo.id - 1)[:count]
-            ),
-            *extra,
-        ]
-        for photo in photos
-    }
 
 
 def contest(project, old, new, *, old_seen=(), new_seen=(), **options):

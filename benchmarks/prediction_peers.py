@@ -1,0 +1,81 @@
+"""SAHI and `YOLO.predict`, given a Lineside model's weights and every core."""
+
+import math
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+import cv2
+import numpy as np
+import torch
+
+from detector.boxes import Boxes
+from detector.inference.merge import SAME_OBJECT_IOU
+from detector.inference.runtime import LOWEST_SCORE
+from detector.inference.windows import GRID
+from detector.modelfile import load_model
+from storage.photos.records import Photo
+
+Predict = Callable[[Photo], Boxes]
+SLICE = 640
+
+
+class Peers:
+    """Made after `detector.yolo` is imported, which keeps Ultralytics offline."""
+
+    def __init__(self, model_file: Path, class_ids: tuple[int, ...], folder: Path) -> None:
+        from ultralytics import YOLO
+
+        network, self.card = load_model(model_file)
+        torch.save({"model": network}, folder / "peer.pt")
+        self.yolo = YOLO(folder / "peer.pt", task="detect")
+        self.class_ids, self.folder = np.array(class_ids), folder
+        self.yolo.predict(np.zeros((64, 64, 3), np.uint8), device="cpu", verbose=False)
+
+    def reduction(self, photo: Photo) -> float:
+        """The peers make only our finest pass, which is to the advantage of their time."""
+        return self.card.scale.reductions_for(photo.size_wh)[0]
+
+    def yolo_predict(self, photo: Photo) -> Boxes:
+        _use_every_core()
+        side = GRID * math.ceil(max(photo.size_wh) / self.reduction(photo) / GRID)
+        (result,) = self.yolo.predict(
+            photo.file(self.folder),
+            imgsz=side,
+            conf=LOWEST_SCORE,
+            iou=SAME_OBJECT_IOU,
+            max_det=10_000,
+            device="cpu",
+            verbose=False,
+        )
+        rows = result.boxes.data.numpy()
+        return Boxes.of(rows[:, :4], self.class_ids[rows[:, 5].astype(int)], rows[:, 4])
+
+    def sahi_native(self, photo: Photo) -> Boxes:
+        return self._sahi(str(photo.file(self.folder)), 1)
+
+    def sahi_reduced(self, photo: Photo) -> Boxes:
+        """It even gets our reduced-size decoder."""
+        reduction = self.reduction(photo)
+        return self._sahi(photo.pixels(self.folder, reduction), reduction)
+
+    def _sahi(self, image: str | np.ndarray, reduction: float) -> Boxes:
+        from sahi.models.ultralytics import UltralyticsDetectionModel
+        from sahi.predict import get_sliced_prediction
+
+        _use_every_core()
+        model = UltralyticsDetectionModel(
+            model=self.yolo, confidence_threshold=LOWEST_SCORE, device="cpu", image_size=SLICE
+        )
+        found = get_sliced_prediction(image, model, SLICE, SLICE, verbose=0).object_prediction_list
+        return Boxes.of(
+            reduction * np.array([each.bbox.to_xyxy() for each in found]),
+            self.class_ids[[each.category.id for each in found]],
+            [each.score.value for each in found],
+        )
+
+
+def _use_every_core() -> None:
+    """Ultralytics leaves one core unused, which is half of a small machine."""
+    torch.set_num_threads(os.cpu_count() or 1)
+    cv2.setNumThreads(os.cpu_count() or 1)

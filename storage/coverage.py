@@ -68,7 +68,7 @@ def survey_progress(db: Connection, scope: ColumnElement[bool]) -> list[SurveyPr
     seen = select(survey, func.count()).join(boxes).where(is_insulator())
     flagged = live_sightings(survey, func.count(findings.c.id.distinct()))
     insulators, outstanding = (
-        Counter(dict(db.execute(query.where(scope).group_by(survey)).tuples().all()))
+        Counter(dict(db.execute(query.where(scope).group_by(survey)).all()))
         for query in (seen, flagged.where(findings.c.state.in_(OUTSTANDING)))
     )
     named = db.execute(select(*surveys.c["id", "name", "demo"]).order_by(surveys.c.id.desc()))

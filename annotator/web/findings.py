@@ -66,7 +66,7 @@ def get_findings_of_photo(project: OpenProject, photo_id: Id) -> Json:
         found = stored.read_findings(db, stored.findings_on(db, sightings.c.photo_id == photo_id))
         judged = stored.judged_boxes(db, boxes.c.photo_id == photo_id)
         return {
-            "findings": [_as_json(finding) for finding in found],
+            "findings": [_as_json(db, finding) for finding in found],
             "sound": [box_id for box_id, defective in judged.items() if not defective],
             "defect_types": stored.defect_types(db),
         }
@@ -75,13 +75,13 @@ def get_findings_of_photo(project: OpenProject, photo_id: Id) -> Json:
 @router.get("/photos/{photo_id}/nearby-findings")
 def get_nearby_findings(project: OpenProject, photo_id: Id, text: Line = "") -> list[Json]:
     with project.reading() as db:
-        return [_as_json(finding) for finding in overview.link_candidates(db, photo_id, text)]
+        return [_as_json(db, finding) for finding in overview.link_candidates(db, photo_id, text)]
 
 
 @router.get("/findings/{finding_id}")
 def get_finding(project: OpenProject, finding_id: Id) -> Json:
     with project.reading() as db:
-        return _as_json(stored.get_finding(db, finding_id)) | {"revision": latest_revision(db)}
+        return _as_json(db, stored.get_finding(db, finding_id))
 
 
 @router.post("/findings")
@@ -89,7 +89,7 @@ def post_flag(request: Request, sent: Flag) -> JSONResponse:
     return _edit(
         request,
         sent,
-        f"flagged {_boxes(sent)}: {sent.details.defect}",
+        f"flagged {_boxes(sent.box_ids)}: {sent.details.defect}",
         lambda edit: flagging.flag(edit, sent.box_ids, sent.details, sent.one_insulator),
     )
 
@@ -108,7 +108,7 @@ def post_delete(request: Request, number: Id, sent: Signed) -> JSONResponse:
 
 @router.post("/findings/{number}/link")
 def post_link(request: Request, number: Id, sent: OnBoxes) -> JSONResponse:
-    action = f"linked {_boxes(sent)} to finding {number}"
+    action = f"linked {_boxes(sent.box_ids)} to finding {number}"
     return _edit(request, sent, action, lambda edit: flagging.link(edit, number, sent.box_ids))
 
 
@@ -127,10 +127,14 @@ def post_merge(request: Request, number: Id, sent: Merge) -> JSONResponse:
 
 
 @router.post("/sound")
-def post_sound(request: Request, sent: Sound) -> JSONResponse:
-    mark = flagging.mark_sound if sent.sound else flagging.unmark_sound
-    action = f"marked {_boxes(sent)} sound" if sent.sound else f"unmarked {_boxes(sent)} as sound"
-    return _edit(request, sent, action, lambda edit: mark(edit, sent.box_ids))
+def post_sound(project: OpenProject, request: Request, sent: Sound) -> JSONResponse:
+    if not sent.sound:
+        action = f"took the sound mark off {_boxes(sent.box_ids)}"
+        return _edit(request, sent, action, lambda edit: flagging.unmark_sound(edit, sent.box_ids))
+    with project.reading() as db:
+        box_ids = flagging.not_flagged(db, sent.box_ids)
+    action = f"marked {_boxes(box_ids)} sound"
+    return _edit(request, sent, action, lambda edit: flagging.mark_sound(edit, box_ids))
 
 
 @router.get("/defect-types")
@@ -196,13 +200,15 @@ def _edit(
     return reply(project, sent, once(project, signature, make))
 
 
-def _boxes(sent: OnBoxes) -> str:
-    return "a box" if len(sent.box_ids) == 1 else f"{len(sent.box_ids)} boxes"
+def _boxes(box_ids: list[int]) -> str:
+    return "a box" if len(box_ids) == 1 else f"{len(box_ids)} boxes"
 
 
-def _as_json(finding: Finding) -> Json:
+def _as_json(db: Connection, finding: Finding) -> Json:
+    """`revision` is the base for an edit of it."""
     seen = [
         asdict(each) | {"photo": {"id": each.photo.id, "name": each.photo.name}}
         for each in finding.sightings
     ]
-    return asdict(finding) | {"flagged_at": local_time(finding.flagged_at), "sightings": seen}
+    flagged_at, revision = local_time(finding.flagged_at), latest_revision(db)
+    return asdict(finding) | {"flagged_at": flagged_at, "sightings": seen, "revision": revision}

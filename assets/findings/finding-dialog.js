@@ -1,14 +1,13 @@
 /** One finding: its details, its state and its sightings. */
 
-import { get } from "../editor/api.js";
 import { button, h, openDialog } from "../editor/dom.js";
 import { chooseFinding, cropOf } from "./chooser.js";
 import { detailsForm } from "./form.js";
 
 /** `onSaved` is given the reply to each edit made here. */
-export async function editFinding(judge, id, onSaved) {
-  const [finding, types] = await Promise.all([get(`/findings/${id}`), get("/defect-types")]);
-  const form = detailsForm(finding, types);
+export function editFinding(judge, finding, onSaved) {
+  const { id } = finding;
+  const form = detailsForm(finding, judge);
 
   function send(path, body) {
     const saving = judge.send(`/findings/${id}${path}`, { base: finding.revision, ...body });
@@ -24,7 +23,7 @@ export async function editFinding(judge, id, onSaved) {
     const figure = h(
       "figure",
       {},
-      h("a", { href, title: "Open the photo", onclick: () => dialog.close() }, cropOf(photo.id, xyxy)),
+      h("a", { href, title: "Open the photo" }, cropOf(photo.id, xyxy)),
       h("small", {}, photo.name, box_deleted && " (box deleted)"),
       button("Unlink", unlink, { class: "quiet" }),
     );

@@ -1,6 +1,6 @@
 /** What a person says of a finding, as fields that the keyboard alone can fill. */
 
-import { get, post } from "../editor/api.js";
+import { post } from "../editor/api.js";
 import { button, fill, h, openDialog } from "../editor/dom.js";
 
 export const SEVERITIES = { 1: "low", 2: "medium", 3: "high" };
@@ -8,13 +8,13 @@ const SEVERITY_KEYS = { L: 1, M: 2, H: 3 };
 const STATES = ["open", "confirmed", "fixed", "dismissed"];
 
 /** Gives `{ element, read() }`. The state is asked for only when `details` has one. */
-export function detailsForm(details, defectTypes) {
+export function detailsForm(details, judge) {
   const defects = h("div", { class: "choices defects" });
-  const showDefects = (types, chosen) => {
-    const choices = [...new Set([...types, chosen])].map((name, i) => [name, name, i < 9 && i + 1]);
-    fill(defects, radios("defect", choices, chosen));
+  const showDefects = (chosen) => {
+    const names = [...new Set([...judge.defectTypes, chosen])];
+    fill(defects, radios("defect", names.map((name, i) => [name, name, i < 9 && i + 1]), chosen));
   };
-  const editTypes = () => editDefectTypes((types) => showDefects(types, read().defect));
+  const editTypes = () => editDefectTypes(judge, () => showDefects(read().defect));
   const severities = Object.entries(SEVERITY_KEYS).map(([key, level]) => [level, SEVERITIES[level], key]);
   const states = STATES.map((state) => [state, state]);
   const place = h("input", { class: "ls-input", maxlength: 100, value: details.place });
@@ -29,7 +29,7 @@ export function detailsForm(details, defectTypes) {
     h("label", {}, "Note", note),
     button("Edit the list", editTypes, { class: "quiet edit-types" }),
   );
-  showDefects(defectTypes, details.defect ?? defectTypes[0]);
+  showDefects(details.defect ?? judge.defectTypes[0]);
 
   function onkeydown(event) {
     if (event.target === note && event.key === "Enter" && !event.shiftKey && !event.isComposing) {
@@ -67,10 +67,13 @@ function radios(name, choices, chosen) {
   });
 }
 
-async function editDefectTypes(onSaved) {
-  const lines = (await get("/defect-types")).join("\n");
+function editDefectTypes(judge, onSaved) {
+  const lines = judge.defectTypes.join("\n");
   const field = h("textarea", { class: "ls-input wide-field", rows: 9, "aria-label": "Types" }, lines);
-  const run = async () => onSaved(await post("/defect-types", field.value.split("\n")));
+  const run = async () => {
+    judge.defectTypes = await post("/defect-types", field.value.split("\n"));
+    onSaved();
+  };
   openDialog({
     title: "Defect types",
     body: [h("p", {}, "One a line. Findings already made keep their words."), field],

@@ -18,7 +18,7 @@ export function install(editor) {
 
   function flagOrEdit(boxes) {
     const [finding] = boxes.length === 1 ? panel.findingsOn(boxes[0]) : [];
-    return finding ? editFinding(judge, finding.id) : judge.flag(boxes);
+    return finding ? editFinding(judge, finding) : judge.flag(boxes);
   }
   const toggleSound = (boxes) => judge.markSound(boxes, !boxes.every((box) => panel.isSound(box)));
   const onSelected = (run) => () => {

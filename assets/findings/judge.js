@@ -1,7 +1,7 @@
 /** What an inspector can say of boxes, each `{ id, photo_id, xyxy }`. */
 
 import { get } from "../editor/api.js";
-import { h, openDialog, plural, toast } from "../editor/dom.js";
+import { h, openDialog, plural, showFailure, toast } from "../editor/dom.js";
 import { chooseFinding, closing, cropOf } from "./chooser.js";
 import { detailsForm } from "./form.js";
 
@@ -9,19 +9,19 @@ const CROPS_SHOWN = 4;
 
 /** Each method resolves once its edit is saved, or to false when there is none. */
 export class Judge {
+  /** Kept at hand: keys typed while a dialog waited for the server would reach the editor. */
+  defectTypes = [];
   #editor;
-  #types = null;
   // Defects come in runs, so the next flag starts as the last one was.
   #last = { severity: 2 };
 
   constructor(editor) {
     this.#editor = editor;
+    get("/defect-types").then((types) => (this.defectTypes = types), showFailure);
   }
 
   async flag(boxes) {
-    // The list from last time serves while the server is away.
-    this.#types = await get("/defect-types").catch((error) => this.#types ?? Promise.reject(error));
-    const form = detailsForm(this.#last, this.#types);
+    const form = detailsForm(this.#last, this);
     const same = h("input", { type: "checkbox" });
     const crops = boxes.slice(0, CROPS_SHOWN).map((box) => cropOf(box.photo_id, box.xyxy));
     let saved = false;

@@ -56,6 +56,7 @@ export class Panel {
     // The editor says so when the server is away, and comes here again when it is back.
     const known = id && (await get(`/photos/${id}/findings`).catch(() => null));
     if (!known || id !== this.#photoId || revision !== this.#revision) return;
+    this.#judge.defectTypes = known.defect_types;
     this.#tellOfLostBoxes(known);
     this.#show(known);
   }
@@ -64,7 +65,7 @@ export class Panel {
     const boxed = this.#known.findings.filter((finding) => !this.#here(finding).box_deleted);
     for (const finding of findings) {
       if (this.#here(finding).box_deleted && boxed.some(({ id }) => id === finding.id)) {
-        const action = { label: "Open it", run: () => editFinding(this.#judge, finding.id) };
+        const action = { label: "Open it", run: () => editFinding(this.#judge, finding) };
         toast(`The box is deleted, but finding ${titleOf(finding)} stays.`, { tone: "warn", action });
       }
     }
@@ -97,7 +98,7 @@ export class Panel {
       {},
       button(title, zoom, { class: "quiet", title: finding.note || "Show it" }),
       h("span", { class: "ls-chip", "data-kind": kind }, kind),
-      button("Edit", () => editFinding(this.#judge, finding.id).catch(showFailure), { class: "quiet" }),
+      button("Edit", () => editFinding(this.#judge, finding), { class: "quiet" }),
     );
   }
 }

@@ -1,5 +1,6 @@
 /** The buttons in the Findings tab's table, which the server draws. */
 
+import { get } from "../editor/api.js";
 import { showFailure } from "../editor/dom.js";
 import { editFinding } from "./finding-dialog.js";
 import { connected } from "./index.js";
@@ -17,6 +18,6 @@ export function attach(element, trigger) {
       redraw();
       judge.offerUndo(reply, redraw);
     };
-    editFinding(judge, finding, onSaved).catch(showFailure);
+    get(`/findings/${finding}`).then((found) => editFinding(judge, found, onSaved), showFailure);
   });
 }

@@ -28,7 +28,7 @@ class Dinov2(nn.Module):
         self.class_token = nn.Parameter(weights["embeddings.cls_token"] + positions[:, :1])
         self.positions = nn.Parameter(positions[:, 1:].mT.unflatten(2, (PRETRAINED_GRID, -1)))
         self.blocks = nn.Sequential(
-            *(_block(_under(weights, f"encoder.layer.{index}.")) for index in range(DEPTH))
+            *(block_of(_under(weights, f"encoder.layer.{index}.")) for index in range(DEPTH))
         )
 
     def forward(self, images: Tensor) -> Tensor:
@@ -44,7 +44,7 @@ def _under(weights: dict[str, Tensor], prefix: str) -> dict[str, Tensor]:
     return {name.removeprefix(prefix): w for name, w in weights.items() if name.startswith(prefix)}
 
 
-def _block(weights: dict[str, Tensor]) -> nn.Module:
+def block_of(weights: dict[str, Tensor]) -> nn.Module:
     block = nn.TransformerEncoderLayer(
         WIDTH, HEADS, 4 * WIDTH, 0, "gelu", 1e-6, batch_first=True, norm_first=True
     )

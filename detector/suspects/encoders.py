@@ -7,8 +7,10 @@ from pathlib import Path
 import cv2
 import numpy as np
 import torch
+from safetensors import SafetensorError
 from torch import nn
 
+from detector.errors import DetectorError
 from detector.hardware import choose_device, training_dtype
 from detector.modelfile import load_model
 from detector.suspects.dinov2 import PATCH, Dinov2
@@ -43,7 +45,11 @@ class Encoder:
 
 
 def pretrained_encoder(file: Path) -> Encoder:
-    return Encoder(Dinov2(file), stride=PATCH, cells=192)
+    try:
+        network = Dinov2(file)
+    except (SafetensorError, KeyError, RuntimeError) as error:
+        raise DetectorError(f"{file} is not DINOv2-small, or is damaged; delete it.") from error
+    return Encoder(network, stride=PATCH, cells=192)
 
 
 def detector_encoder(file: Path, layer: str = DETECTOR_LAYER) -> Encoder:

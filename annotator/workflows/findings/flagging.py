@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Annotated
 
 from pydantic import BaseModel, Field, StringConstraints
-from sqlalchemy import select
+from sqlalchemy import Connection, select
 
 from annotator.errors import WorkflowError
 from storage.findings import SEVERITIES, State, get_finding, judged_boxes
@@ -86,11 +86,16 @@ def merge(edit: Edit, finding_id: int, into_id: int) -> None:
     edit.change(findings, {kept.id: combined}, kept.sightings[0].photo.id, guarded=False)
 
 
+def not_flagged(db: Connection, box_ids: list[int]) -> list[int]:
+    """The boxes that may be marked sound. Only dismissing its finding says that of any other."""
+    judged = judged_boxes(db, among(boxes.c.id, box_ids))
+    if unflagged := [each for each in box_ids if not judged.get(each)]:
+        return unflagged
+    raise WorkflowError("A flagged insulator is not sound; dismiss its finding instead.")
+
+
 def mark_sound(edit: Edit, box_ids: list[int]) -> None:
-    """Boxes that have a finding are passed over: only dismissing it says that they are sound."""
     judged = judged_boxes(edit.db, among(boxes.c.id, box_ids))
-    if all(judged.get(each) for each in box_ids):
-        raise WorkflowError("A flagged insulator is not sound; dismiss its finding instead.")
     fresh = _boxes(edit, [each for each in box_ids if each not in judged])
     edit.add(sound_marks, [{"box_id": box["id"], "photo_id": box["photo_id"]} for box in fresh])
 

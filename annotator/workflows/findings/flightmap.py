@@ -44,9 +44,9 @@ class View(NamedTuple):
 class Mark(NamedTuple):
     x: float
     y: float
-    # The photo that needs attention most, of the `count` here.
+    # The photo that needs attention most, of all the `photos` here.
     shot: Shot
-    count: int
+    photos: int
     kind: str
     label: str
 
@@ -119,18 +119,24 @@ def _marks(
     inside = np.flatnonzero(((xy >= 0) & (xy <= size_wh)).all(axis=1))
     inside = inside[np.argsort(-urgency[inside], kind="stable")]
     cells = xy[inside] // MARK_SPACING @ (1, size_wh[0])
-    _, firsts, counts = np.unique(cells, return_index=True, return_counts=True)
+    sharing = defaultdict(list)
+    for cell, index in zip(cells.tolist(), inside.tolist(), strict=True):
+        sharing[cell].append(index)
     marks: list[Mark] = []
-    labelled: list[np.ndarray] = []
-    for first, count in sorted(zip(firsts, counts, strict=True)):
-        index = inside[first]
-        numbers = sorted({finding.id for finding in outstanding.get(shots[index].id, [])})
-        label = ""
-        if numbers and not (abs(np.reshape(labelled, (-1, 2)) - xy[index]) < LABEL_WH).all(1).any():
-            labelled.append(xy[index])
-            label = " ".join(f"#{each}" for each in numbers[:2]) + " …" * (len(numbers) > 2)
-        marks.append(Mark(xy[index, 0], xy[index, 1], shots[index], count, kinds[index], label))
+    labelled = np.empty((0, 2))
+    for indices in sharing.values():
+        first, label = indices[0], ""
+        here = [finding for index in indices for finding in outstanding.get(shots[index].id, ())]
+        if here and not (abs(labelled - xy[first]) < LABEL_WH).all(axis=1).any():
+            labelled, label = np.vstack([labelled, xy[first]]), _label(here)
+        x, y = xy[first]
+        marks.append(Mark(x, y, shots[first], len(indices), kinds[first], label))
     return marks[::-1]
+
+
+def _label(findings: list[Finding]) -> str:
+    numbers = list(dict.fromkeys(f"#{finding.id}" for finding in findings))
+    return " ".join(numbers if len(numbers) <= 2 else [*numbers[:2], "…"])
 
 
 def _kind(shot: Shot, outstanding: list[Finding], colouring: Colouring) -> str:

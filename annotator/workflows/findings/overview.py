@@ -1,10 +1,10 @@
 """What the Findings tab and the editor show of findings."""
 
+import re
 from dataclasses import dataclass
 
 from sqlalchemy import ColumnElement, Connection, func, or_, select
 
-from annotator.errors import WorkflowError
 from annotator.workflows.findings.flightmap import Colouring, FlightMap, View, lay_out_map
 from storage.coverage import Shot, SurveyProgress, list_shots, survey_progress
 from storage.findings import (
@@ -63,19 +63,7 @@ def survey_names(project: Project) -> dict[int, str]:
     """Newest first."""
     with project.reading() as db:
         named = select(*surveys.c["id", "name"]).order_by(surveys.c.id.desc())
-        return dict(db.execute(named).tuples().all())
-
-
-def survey_named(project: Project, name_or_id: str) -> int:
-    names = survey_names(project)
-    matches = [each for each, name in names.items() if name_or_id == name]
-    matches = matches or [each for each in names if name_or_id == str(each)]
-    if len(matches) != 1:
-        known = ", ".join(f"{name} ({each})" for each, name in names.items()) or "none"
-        raise WorkflowError(
-            f"'{name_or_id}' is not one survey's name or number; there are: {known}."
-        )
-    return matches[0]
+        return dict(db.execute(named).all())
 
 
 def findings_page(project: Project, wanted: Filter, number: int) -> FindingsPage:
@@ -133,8 +121,9 @@ def _mentioning(text: str) -> list[ColumnElement[bool]]:
     """`#12` is a finding's number. Any other word may stand in any of its texts."""
     texts = (*findings.c["defect", "place", "note", "author"], photos.c.name)
     return [
-        findings.c.id.like(word[1:])
-        if word.startswith("#") and word[1:].isdecimal()
-        else or_(*(column.contains(word, autoescape=True) for column in texts))
+        findings.c.id == int(word[1:])
+        if re.fullmatch(r"#\d{1,9}", word)
+        # SQLite's LIKE ignores case in ASCII only; a regular expression does in every script.
+        else or_(*(column.regexp_match(f"(?i){re.escape(word)}") for column in texts))
         for word in text.split()
     ]

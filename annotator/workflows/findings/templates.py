@@ -6,15 +6,12 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from annotator import ASSETS
+from annotator.wording import counted
 from storage.findings import SEVERITIES
 
 
 def local_time(utc: datetime) -> datetime:
     return utc.replace(tzinfo=UTC).astimezone()
-
-
-def _counted(count: int, one: str) -> str:
-    return f"{count:,} {one}{'' if count == 1 else 's'}"
 
 
 _templates = Environment(
@@ -25,7 +22,7 @@ _templates = Environment(
     lstrip_blocks=True,
 )
 _templates.filters |= {
-    "counted": _counted,
+    "counted": counted,
     "day": lambda utc: local_time(utc).date().isoformat(),
     "number": "{:,}".format,
     "severity": SEVERITIES.get,

@@ -38,7 +38,7 @@ def findings_csv(contents: Contents) -> str:
                 f"{contents.survey_names[s.photo.survey_id]}: {s.photo.name}" for s in further
             ),
         )
-        sheet.writerow(_kept_as_text(cell) if isinstance(cell, str) else cell for cell in row)
+        sheet.writerow(kept_as_text(cell) if isinstance(cell, str) else cell for cell in row)
     return f"\ufeff{text.getvalue()}"
 
 
@@ -81,5 +81,5 @@ def _details(finding: Finding) -> tuple[Any, ...]:
     )
 
 
-def _kept_as_text(cell: str) -> str:
+def kept_as_text(cell: str) -> str:
     return f"'{cell}" if MISREAD.fullmatch(cell) else FORMULA_START.sub("'", cell)

@@ -22,8 +22,8 @@ Order = Literal["capture", "disagreement", "worth", "varied"]
 
 STARTERS = 20
 CANDIDATES = 60
-# Nobody labels further down than this before retraining, which orders the photos anew.
-COMPARED = 1500
+# Only the head of the order is searched for near-copies. Sorting anew moves on down.
+COMPARED = 500
 
 
 def arrange(
@@ -37,9 +37,9 @@ def arrange(
     if order == "varied":
         return _starters(catalogue, db), 0
     rows = catalogue.capture_order
-    pending = catalogue.refresh(db, rows[catalogue.predicted[rows]], seconds)
+    pending = catalogue.refresh(db, np.flatnonzero(catalogue.predicted & catalogue.stale), seconds)
     key = catalogue.measures[DISAGREEMENT if order == "disagreement" else UNCERTAINTY]
-    rows = rows[np.argsort(-np.where(catalogue.stale, 0, key)[rows], kind="stable")]
+    rows = rows[_highest_first((key * ~catalogue.stale)[rows])]
     if pending:
         return rows, pending
     catalogue.orders[order] = _repeats_last(catalogue, db, rows) if order == "worth" else rows
@@ -58,6 +58,12 @@ def prepare_starters(project: Project, seconds: float) -> int:
         signatures_of(project, [photo])
         catalogue.tried.add(photo.id)
     return len(left)
+
+
+def _highest_first(keys: np.ndarray) -> np.ndarray:
+    """At 16 bits numpy sorts in linear time, and a queue needs no finer steps."""
+    steps = keys * (np.iinfo(np.uint16).max / max(keys.max(initial=0), 1))
+    return np.argsort(~steps.astype(np.uint16), kind="stable")
 
 
 def _candidates(catalogue: Catalogue, db: Connection) -> np.ndarray:
@@ -80,8 +86,9 @@ def _repeats_last(catalogue: Catalogue, db: Connection, rows: np.ndarray) -> np.
     finished = catalogue.having_status(FINISHED)[rows]
     compared = np.r_[rows[finished][:COMPARED], rows[~finished][:COMPARED]]
     signed, signatures = _signed(catalogue, db, compared)
-    repeated = np.isin(rows, signed[repeats(signatures)])
-    return np.r_[rows[~repeated], rows[repeated]]
+    repeated = np.zeros(len(rows), bool)
+    repeated[signed[repeats(signatures)]] = True
+    return np.r_[rows[~repeated[rows]], rows[repeated[rows]]]
 
 
 def _signed(

@@ -48,7 +48,7 @@ def list_surveys(project: Project) -> list[Survey]:
         extent_of = {survey_id: rest for survey_id, *rest in db.execute(extents)}
         finished = select(photos.c.survey_id, func.count()).join(reviews)
         finished = finished.where(reviews.c.status.in_(FINISHED)).group_by(photos.c.survey_id)
-        done = dict(db.execute(finished).tuples().all())
+        done = dict(db.execute(finished).all())
         listed = []
         for row in db.execute(select(surveys).order_by(surveys.c.id.desc())):
             count, *end_ids = extent_of.get(row.id, (0,))

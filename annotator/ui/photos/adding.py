@@ -12,7 +12,7 @@ import gradio as gr
 from annotator.jobs.job import Work
 from annotator.jobs.workers import job_state, start_job
 from annotator.ui.page import Page, notice, plainly
-from annotator.ui.photos.parts import POLL_SECONDS, panel, render
+from annotator.ui.photos.parts import AT_ONCE, POLL_SECONDS, panel, render
 from annotator.web.context import author_of
 from annotator.workflows.browsing import look_in, places, typed_path
 from annotator.workflows.demo import add_demo
@@ -32,7 +32,7 @@ def build(page: Page) -> None:
             path = _browser(page)
             with gr.Row(elem_classes="photos-buttons"):
                 take = gr.Button("Import this folder", variant="primary", scale=0, min_width=180)
-                find = gr.Button("Relink moved photos from here", scale=0, min_width=250)
+                find = gr.Button("Relink moved photos", scale=0, min_width=190)
         with gr.Column(scale=2, min_width=320, elem_classes="photos-card"):
             gr.HTML("<h2>Or drop photos, labels and zips</h2>")
             dropped = gr.File(file_count="multiple", show_label=False, elem_id="photos-drop")
@@ -65,6 +65,7 @@ def build(page: Page) -> None:
 
 def _browser(page: Page) -> gr.Textbox:
     path = gr.Textbox(
+        "",
         label="Folder",
         container=False,
         max_lines=1,
@@ -81,14 +82,14 @@ def _browser(page: Page) -> gr.Textbox:
         return str(folder), render("browser", places=starts, listing=look_in(folder, page.folders))
 
     def enter(event: gr.EventData) -> tuple[str, str]:
-        return show(event.path)
+        return show(event.folder)
 
     def open_once(text: str) -> Any:
         return gr.skip() if text else show("")
 
     page.on_show(open_once, path, [path, listing])
     path.submit(plainly(show), path, [path, listing], show_progress="hidden")
-    listing.click(plainly(enter), None, [path, listing], show_progress="hidden")
+    listing.click(plainly(enter), None, [path, listing], **AT_ONCE)
     return path
 
 
@@ -96,11 +97,11 @@ def _settings() -> list[Any]:
     splits = [("As the folders say", ""), *((split, split) for split in SPLITS)]
     with gr.Accordion("Import settings", open=False), gr.Row():
         return [
-            gr.Textbox(label="Survey name", placeholder="The folder's name", max_lines=1),
+            gr.Textbox("", label="Survey name", placeholder="The folder's name", max_lines=1),
             gr.Dropdown(list(_COPY), label="Copy photos into the project"),
             gr.Dropdown(splits, value="", label="Split"),
             gr.Textbox(
-                label="Class that marks regions to ignore", placeholder="DontCare", max_lines=1
+                "", label="Class that marks regions to ignore", placeholder="DontCare", max_lines=1
             ),
             gr.Checkbox(label="The labels still need review"),
         ]

@@ -39,7 +39,11 @@ def build(page: Page, timer: gr.Timer) -> None:
             with_class = _choice("Photos with the class", [])
         with gr.Row():
             out = gr.Textbox(
-                label="Folder", placeholder="Leave empty to download a zip", max_lines=1, scale=4
+                "",
+                label="Folder",
+                placeholder="Leave empty to download a zip",
+                max_lines=1,
+                scale=4,
             )
             with_photos = gr.Checkbox(True, label="With the photos")
         with gr.Row(elem_classes="photos-buttons"):

@@ -13,6 +13,8 @@ from annotator.ui.page import job_status
 from annotator.wording import counted
 
 POLL_SECONDS = 0.5
+# By default Gradio drops a click that comes before the last one is answered.
+AT_ONCE: dict[str, Any] = {"show_progress": "hidden", "trigger_mode": "always_last"}
 
 
 def panel(elem_id: str) -> gr.HTML:
@@ -27,7 +29,9 @@ def render(template: str, **values: Any) -> str:
 
 def moment(state: JobState) -> str:
     """Changes whenever what is shown of the job should."""
-    return f"{state.started if state.phase != 'idle' else ''} {state.phase} {state.message} {state.done}"
+    if state.phase == "idle":
+        return state.phase
+    return f"{state.started} {state.phase} {state.message} {state.done}"
 
 
 def job_view(state: JobState, **values: Any) -> str:

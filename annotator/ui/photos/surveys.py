@@ -7,7 +7,7 @@ import gradio as gr
 
 from annotator.jobs.workers import job_state, start_job, stop_job
 from annotator.ui.page import Page, plainly
-from annotator.ui.photos.parts import job_view, moment, panel, render
+from annotator.ui.photos.parts import AT_ONCE, job_view, moment, panel, render
 from annotator.web.context import author_of
 from annotator.workflows.importing import JOB
 from annotator.workflows.removing import import_stakes, remove_survey, survey_stakes, take_back
@@ -45,7 +45,7 @@ def build(page: Page, timer: gr.Timer, status: gr.HTML) -> None:
     page.on_show(lambda: follow(""), None, outputs)
     timer.tick(follow, shown, outputs, show_progress="hidden")
     status.click(lambda: stop_job(project, JOB))
-    table.click(plainly(act), None, table, show_progress="hidden")
+    table.click(plainly(act), None, table, **AT_ONCE)
 
 
 def _warned(event: gr.EventData) -> bool:

@@ -4,7 +4,6 @@ import shutil
 from collections import Counter
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, contextmanager
-from itertools import count
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -66,7 +65,7 @@ def export(
     progress.update(0, 0, "Collecting labels")
     with project.reading() as db:
         selection = (select_predictions if predictions else select_boxes)(db, chosen)
-        survey_names = dict(db.execute(select(surveys.c.id, surveys.c.name)).tuples().all())
+        survey_names = dict(db.execute(select(surveys.c.id, surveys.c.name)).all())
         only = selection.classes[chosen.class_id(db)] if chosen.with_class else None
     if not selection.photos:
         lacking = "has been predicted" if predictions else "is done or has a box"

@@ -1,13 +1,11 @@
 """Import photos, and the labels found with them."""
 
 import getpass
-import os
 import re
-import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from annotator.errors import WorkflowError
 from annotator.folders import ANYWHERE, Folders
@@ -15,16 +13,11 @@ from annotator.jobs.progress import SILENT, Progress
 from annotator.wording import counted
 from annotator.workflows.importing.gathering import Gathering
 from storage.classes import ensure_classes, ignore_class
-from storage.files import require_room
-from storage.formats.recognise import LabelReader
-from storage.formats.sheet import Sheet, split_named
+from storage.formats.sheet import split_named
 from storage.intake import scored
-from storage.intake.arrivals import Arrival, Arrivals
-from storage.intake.assigning import assign_sheets, assign_splits
-from storage.intake.finding import Finder
+from storage.intake.arrivals import Arrival
 from storage.intake.recording import Recorder, add_classes, batches
 from storage.intake.summary import Summary
-from storage.photos.records import list_photos
 from storage.project import Project
 
 # Removing and relinking run under this name too, so never beside an import.

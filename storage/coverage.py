@@ -1,19 +1,18 @@
-"""How far the inspection of each survey has come."""
+"""Each survey as a flight: where its photos were taken, and how far their review has come."""
 
-from collections import Counter, defaultdict
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
+import numpy as np
 from sqlalchemy import ColumnElement, Connection, func, select
 
-from storage.findings import OUTSTANDING, live_sightings
-from storage.reviews import FINISHED
-from storage.schema.findings import findings
+from storage.reviews import FINISHED, STATUSES
 from storage.schema.labels import boxes, classes, reviews
-from storage.schema.photos import photos, surveys
+from storage.schema.photos import photos
 
-CAPTURE_ORDER = (photos.c.survey_id, photos.c.taken_at, photos.c.name, photos.c.id)
+POINT = np.dtype([("id", np.int64), ("degrees", float, 2), ("status", np.uint8)])
 
 
 class Shot(NamedTuple):
@@ -32,18 +31,22 @@ class Shot(NamedTuple):
         return self.status in FINISHED
 
 
-@dataclass(frozen=True)
-class SurveyProgress:
-    id: int
-    name: str
-    demo: bool
-    photos: int
-    # Done or approved.
-    reviewed: int
-    approved: int
-    insulators: int
-    # Open or confirmed.
-    outstanding: int
+class Flight:
+    """`shots` are in capture order. `points` is `located` as an array, longitude first."""
+
+    def __init__(self, survey_id: int, shots: Sequence[Shot], insulators: int) -> None:
+        self.survey_id = survey_id
+        self.shots = shots
+        self.insulators = insulators
+        statuses = Counter(shot.status for shot in shots)
+        self.reviewed = sum(statuses[status] for status in FINISHED)
+        self.approved = statuses["approved"]
+        self.located = [shot for shot in shots if shot.latitude is not None]
+        self.unlocated = [shot for shot in shots if shot.latitude is None]
+        self.points = np.array(
+            [(s.id, (s.longitude, s.latitude), STATUSES.index(s.status)) for s in self.located],
+            POINT,
+        )
 
 
 def is_insulator() -> ColumnElement[bool]:
@@ -52,35 +55,9 @@ def is_insulator() -> ColumnElement[bool]:
     return ~boxes.c.deleted & ~boxes.c.ignored & boxes.c.class_id.in_(wanted_classes)
 
 
-def list_shots(db: Connection, *conditions: ColumnElement[bool], limit: int = -1) -> list[Shot]:
-    """In capture order. Conditions are on `photos`."""
-    query = select(*photos.c[Shot._fields[:-1]], reviews.c.status).join(reviews).where(*conditions)
-    return [Shot(*row) for row in db.execute(query.order_by(*CAPTURE_ORDER).limit(limit))]
-
-
-def survey_progress(db: Connection, scope: ColumnElement[bool]) -> list[SurveyProgress]:
-    """Newest first. `scope` is a condition on `photos`."""
-    survey = photos.c.survey_id
-    by_status = select(survey, reviews.c.status, func.count()).join(reviews).where(scope)
-    statuses: dict[int, Counter[str]] = defaultdict(Counter)
-    for survey_id, status, count in db.execute(by_status.group_by(survey, reviews.c.status)):
-        statuses[survey_id][status] = count
-    seen = select(survey, func.count()).join(boxes).where(is_insulator())
-    flagged = live_sightings(survey, func.count(findings.c.id.distinct()))
-    insulators, outstanding = (
-        Counter(dict(db.execute(query.where(scope).group_by(survey)).all()))
-        for query in (seen, flagged.where(findings.c.state.in_(OUTSTANDING)))
-    )
-    named = db.execute(select(*surveys.c["id", "name", "demo"]).order_by(surveys.c.id.desc()))
-    return [
-        SurveyProgress(
-            *row,
-            photos=counts.total(),
-            reviewed=sum(counts[status] for status in FINISHED),
-            approved=counts["approved"],
-            insulators=insulators[row.id],
-            outstanding=outstanding[row.id],
-        )
-        for row in named
-        if (counts := statuses[row.id])
-    ]
+def read_flight(db: Connection, survey_id: int) -> Flight:
+    own = photos.c.survey_id == survey_id
+    listed = select(*photos.c[Shot._fields[:-1]], reviews.c.status).join(reviews).where(own)
+    rows = db.execute(listed.order_by(photos.c.taken_at, photos.c.id))
+    seen = select(func.count()).select_from(photos.join(boxes)).where(own, is_insulator())
+    return Flight(survey_id, [Shot(*row) for row in rows], db.execute(seen).scalar_one())

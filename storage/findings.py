@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, Select, func, select
 
@@ -68,6 +68,15 @@ class Finding:
         return next((s.photo for s in self.sightings if s.photo.latitude is not None), None)
 
 
+class Alert(NamedTuple):
+    """An open or confirmed finding, in one of its photos."""
+
+    finding_id: int
+    severity: int
+    photo_id: int
+    survey_id: int
+
+
 def live_sightings(*columns: ColumnElement) -> Select:
     """A query that can name any column of sightings, findings, boxes and photos."""
     joined = (
@@ -82,6 +91,13 @@ def findings_on(db: Connection, *conditions: ColumnElement[bool]) -> list[int]:
     """The numbers of the findings with a sighting that meets the conditions, most urgent first."""
     matching = live_sightings(findings.c.id).where(*conditions).group_by(findings.c.id)
     return list(db.scalars(matching.order_by(*MOST_URGENT_FIRST)))
+
+
+def list_alerts(db: Connection) -> list[Alert]:
+    """Most urgent first."""
+    listed = live_sightings(*findings.c["id", "severity"], *photos.c["id", "survey_id"])
+    rows = db.execute(listed.where(findings.c.state.in_(OUTSTANDING)).order_by(*MOST_URGENT_FIRST))
+    return [Alert(*row) for row in rows]
 
 
 def read_findings(db: Connection, ids: list[int]) -> list[Finding]:

@@ -12,6 +12,7 @@ from annotator.jobs.workers import job_state, start_job
 from annotator.ui.page import Page, job_status, plainly
 from annotator.workflows import report
 from annotator.workflows.findings import overview
+from annotator.workflows.findings.flightmap import lay_out_map
 from annotator.workflows.findings.templates import render
 from storage.findings import OUTSTANDING, SEVERITIES, State
 from storage.project import Project
@@ -45,7 +46,6 @@ def build(page: Page) -> None:
             table = gr.HTML(js_on_load=_script("table"), elem_id="findings-table")
         with gr.Column(scale=3, min_width=440):
             flight = gr.HTML(js_on_load=_script("map"), elem_id="findings-map")
-            progress = gr.HTML(elem_id="findings-progress")
     filters = [survey, state, severity, defect, text]
 
     def turn_page(event: gr.EventData, *chosen: Any) -> str:
@@ -60,7 +60,6 @@ def build(page: Page) -> None:
     keep(table, _table, filters, *(each.input for each in filters))
     gr.on([table.click, table.submit], turn_page, filters, table, **QUIETLY)
     keep(flight, _map, survey, survey.input, table.submit)
-    keep(progress, _progress, survey, survey.input, table.submit)
 
     timer = gr.Timer(0.4, active=False)
     watched = [report_status, make_report, timer]
@@ -79,7 +78,8 @@ def _script(module: str) -> str:
 
 
 def _choices(project: Project, survey_id: int) -> tuple[gr.Dropdown, gr.Dropdown]:
-    names = overview.survey_names(project)
+    with project.reading() as db:
+        names = overview.survey_names(db)
     surveys = [ALL_SURVEYS, *((name, each) for each, name in names.items())]
     defects = [ANY_DEFECT, *((name, name) for name in overview.defects_to_filter_by(project))]
     return (
@@ -106,20 +106,9 @@ def _table(
 
 
 def _map(project: Project, survey_id: int) -> str:
-    unlocated, unlocated_total = overview.without_gps(project, survey_id)
-    return render(
-        "flight.html",
-        survey_id=survey_id,
-        map=overview.flight_map(project, survey_id, "severity"),
-        linked=True,
-        unlocated=unlocated,
-        unlocated_total=unlocated_total,
-    )
-
-
-def _progress(project: Project, survey_id: int) -> str:
-    surveys = overview.progress_of(project, survey_id)
-    return render("progress.html", surveys=surveys) if surveys else ""
+    flyover = overview.fly_over(project, survey_id)
+    flight = lay_out_map(flyover.flights, flyover.alerts)
+    return render("flight.html", survey_id=survey_id, flyover=flyover, map=flight, linked=True)
 
 
 def _start_report(project: Project, survey_id: int) -> tuple[str, gr.Button, gr.Timer]:

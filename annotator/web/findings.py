@@ -15,7 +15,7 @@ from annotator.web.shapes import Signed, reply
 from annotator.workflows import report, suspects
 from annotator.workflows.findings import flagging, overview
 from annotator.workflows.findings.flagging import Details, Line
-from annotator.workflows.findings.flightmap import Colouring, View
+from annotator.workflows.findings.flightmap import Colouring, View, lay_out_map
 from annotator.workflows.findings.templates import local_time, render
 from annotator.workflows.review.editing import once
 from annotator.workflows.review.ops import Id
@@ -175,7 +175,8 @@ def get_map(
 ) -> HTMLResponse:
     """The map again, after a pan or a zoom. Without a scale it shows the whole flight."""
     view = View(latitude, longitude, metres_per_pixel) if metres_per_pixel else None
-    flight = overview.flight_map(project, survey, colouring, view)
+    flyover = overview.fly_over(project, survey)
+    flight = lay_out_map(flyover.flights, flyover.alerts, colouring, view)
     return HTMLResponse(render("map.html", map=flight, linked=True) if flight else "")
 
 

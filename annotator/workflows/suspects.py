@@ -37,6 +37,8 @@ PRETRAINED_REVISION = "ed25f3a31f01632728cabb09d1542f84ab7b0056"
 PRETRAINED_FILE = Path("encoders", "dinov2-small", "model.safetensors")
 # An encoder sees some 200 x 200 pixels; this leaves enough of a slender string.
 CROP_SIZE = 560
+# Their descriptors take the server some 250 MB.
+MOST_CROPS = 150_000
 
 
 class Insulator(NamedTuple):
@@ -162,6 +164,11 @@ def _survey_and_examples(
     """The examples are examined boxes of any survey, and the mapping says which are defective."""
     scope = photos_of(survey_id)
     with project.reading() as db:
+        beyond = select(boxes.c.id).join(photos).where(scope, is_insulator()).offset(MOST_CROPS)
+        if db.scalar(beyond.limit(1)):
+            raise WorkflowError(
+                f"At most {MOST_CROPS:,} boxes can be ordered at once; choose a smaller survey."
+            )
         judged = judged_boxes(db)
         examples = _insulators(db, among(boxes.c.id, judged), scope | counts())
         return _insulators(db, scope), examples, judged

@@ -24,7 +24,7 @@ def suspicion(survey: np.ndarray, defective: np.ndarray, sound: np.ndarray) -> n
     usual = _sample(survey)
     if not len(defective):
         return _unusualness(survey, usual, _sample(sound))
-    return survey @ _discriminant(usual, defective, sound)
+    return survey @ _discriminant(usual, defective, sound).astype(survey.dtype)
 
 
 def _unusualness(survey: np.ndarray, usual: np.ndarray, sound: np.ndarray) -> np.ndarray:
@@ -32,9 +32,10 @@ def _unusualness(survey: np.ndarray, usual: np.ndarray, sound: np.ndarray) -> np
     centre = usual.mean(axis=0)
     usual, sound = unit(usual - centre), unit(sound - centre)
     rank = -1 - math.ceil(NEIGHBOURHOOD * (len(usual) - 1))
+    parts = np.array_split(survey, len(survey) // REFERENCE_CROPS + 1)
     likeness = [
         np.partition(crops @ usual.T, rank)[:, rank] + (crops @ sound.T).max(axis=1, initial=-1)
-        for crops in np.array_split(unit(survey - centre), len(survey) // REFERENCE_CROPS + 1)
+        for crops in (unit(part - centre) for part in parts)
     ]
     return -np.concatenate(likeness)
 

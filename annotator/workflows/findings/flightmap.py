@@ -2,24 +2,30 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain, islice
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from storage.coverage import Shot
-from storage.findings import SEVERITIES, Finding
+from detector.boxes import as_xyxy, intersections
+from storage.coverage import Flight, Shot
+from storage.findings import SEVERITIES, Alert
+from storage.reviews import FINISHED, STATUSES
 
 Colouring = Literal["severity", "status"]
 
+TAB_WH = (560, 340)
 METRES_PER_DEGREE = 111_195
 MARGIN = 40
 # A drone that hovers must not fill the map with the noise of its GPS.
 LEAST_METRES = 20
 # Photos closer than this many pixels share a mark, so the map's size has a bound.
 MARK_SPACING = 7
-LABEL_WH = (64, 18)
+LETTER_WH = (7, 12)
+MOST_LABELS = 150
+SIDES = np.array([(1, 0), (-1, 0), (0, -1), (0, 1)])
 TRACK_POINTS = 2000
 
 # From the least to the most in need of attention: where photos share a mark, the last wins.
@@ -48,7 +54,12 @@ class Mark(NamedTuple):
     shot: Shot
     photos: int
     kind: str
-    label: str
+
+
+class Label(NamedTuple):
+    x: float
+    y: float
+    text: str
 
 
 @dataclass(frozen=True)
@@ -57,6 +68,7 @@ class FlightMap:
     view: View
     legend: tuple[str, ...]
     marks: list[Mark]
+    labels: list[Label]
     tracks: list[list[list[float]]]
     # Pixel and degrees of each grid line.
     meridians: list[tuple[float, str]]
@@ -65,30 +77,32 @@ class FlightMap:
 
 
 def lay_out_map(
-    shots: Iterable[Shot],
-    findings: Iterable[Finding],
-    size_wh: tuple[int, int],
+    flights: Sequence[Flight],
+    alerts: Sequence[Alert],
     colouring: Colouring = "severity",
     view: View | None = None,
+    size_wh: tuple[int, int] = TAB_WH,
 ) -> FlightMap | None:
     """Without a `view`, the one that holds every position. None when there is no position."""
-    located = [shot for shot in shots if shot.latitude is not None]
-    if not located:
+    shots = [*chain.from_iterable(flight.located for flight in flights)]
+    if not shots:
         return None
-    degrees = np.array([(shot.longitude, shot.latitude) for shot in located], float)
+    points = np.concatenate([flight.points for flight in flights])
+    degrees = points["degrees"].T.copy()
     # A flight across the date line stays in one piece.
-    reference = view.longitude if view else degrees[0, 0]
-    degrees[:, 0] = (degrees[:, 0] - reference + 180) % 360 - 180 + reference
+    degrees[0] -= 360 * np.rint((degrees[0] - (view.longitude if view else degrees[0, 0])) / 360)
     view = view or _fitted(degrees, size_wh)
     east, north = view.pixels_per_degree
-    xy = (degrees - (view.longitude, view.latitude)) * (east, north) + np.divide(size_wh, 2)
-    xy = xy.round(1)
+    x = (degrees[0] - view.longitude) * east + size_wh[0] / 2
+    y = (degrees[1] - view.latitude) * north + size_wh[1] / 2
+    xy = np.array([x, y]).round(1)
+    tracks = np.split(xy.T, np.cumsum([len(flight.located) for flight in flights])[:-1])
     return FlightMap(
         size_wh,
         view,
         LEGENDS[colouring],
-        _marks(located, xy, findings, size_wh, colouring),
-        _tracks(located, xy),
+        *_marks(shots, points, xy, alerts, size_wh, colouring),
+        tracks=[track[:: len(shots) // TRACK_POINTS + 1].tolist() for track in tracks],
         meridians=_grid(view.longitude, east, size_wh[0]),
         parallels=_grid(view.latitude, north, size_wh[1]),
         scale_metres=_round_step(view.metres_per_pixel * size_wh[0] / 4),
@@ -96,62 +110,69 @@ def lay_out_map(
 
 
 def _fitted(degrees: np.ndarray, size_wh: tuple[int, int]) -> View:
-    longitude, latitude = (degrees.min(axis=0) + degrees.max(axis=0)) / 2
-    metres = np.ptp(degrees, axis=0) * abs(View(latitude, longitude, 1).pixels_per_degree)
+    longitude, latitude = (degrees.min(axis=1) + degrees.max(axis=1)) / 2
+    metres = np.ptp(degrees, axis=1) * abs(View(latitude, longitude, 1).pixels_per_degree)
     room = np.subtract(size_wh, 2 * MARGIN)
     return View(latitude, longitude, max(*(metres / room), LEAST_METRES / room.max()))
 
 
 def _marks(
     shots: Sequence[Shot],
+    points: np.ndarray,
     xy: np.ndarray,
-    findings: Iterable[Finding],
+    alerts: Sequence[Alert],
     size_wh: tuple[int, int],
     colouring: Colouring,
-) -> list[Mark]:
+) -> tuple[list[Mark], list[Label]]:
     """In drawing order: what needs attention most lies on top."""
-    outstanding = defaultdict(list)
-    for finding in findings:
-        for sighting in finding.sightings if finding.outstanding else ():
-            outstanding[sighting.photo.id].append(finding)
-    kinds = [_kind(shot, outstanding.get(shot.id, []), colouring) for shot in shots]
-    urgency = np.array([LEGENDS[colouring].index(kind) for kind in kinds])
-    inside = np.flatnonzero(((xy >= 0) & (xy <= size_wh)).all(axis=1))
-    inside = inside[np.argsort(-urgency[inside], kind="stable")]
-    cells = xy[inside] // MARK_SPACING @ (1, size_wh[0])
-    sharing = defaultdict(list)
-    for cell, index in zip(cells.tolist(), inside.tolist(), strict=True):
-        sharing[cell].append(index)
-    marks: list[Mark] = []
-    labelled = np.empty((0, 2))
-    for indices in sharing.values():
-        first, label = indices[0], ""
-        here = [finding for index in indices for finding in outstanding.get(shots[index].id, ())]
-        if here and not (abs(labelled - xy[first]) < LABEL_WH).all(axis=1).any():
-            labelled, label = np.vstack([labelled, xy[first]]), _label(here)
-        x, y = xy[first]
-        marks.append(Mark(x, y, shots[first], len(indices), kinds[first], label))
-    return marks[::-1]
+    legend, (x, y) = LEGENDS[colouring], xy
+    flagged = np.flatnonzero(np.isin(points["id"], [alert.photo_id for alert in alerts]))
+    index_of = dict(zip(points["id"][flagged].tolist(), flagged.tolist(), strict=True))
+    alerted = [(index_of[alert.photo_id], alert) for alert in alerts if alert.photo_id in index_of]
+    urgency = np.array([legend.index(_plain_kind(each, colouring)) for each in STATUSES])
+    urgency = urgency[points["status"]]
+    for index, alert in alerted if colouring == "severity" else ():
+        urgency[index] = max(urgency[index], legend.index(SEVERITIES[alert.severity]))
+
+    # Cell 0 is for all that is out of sight.
+    inside = (x >= 0) & (x <= size_wh[0]) & (y >= 0) & (y <= size_wh[1])
+    column, row = (xy / MARK_SPACING).astype(int)
+    cells = inside * (1 + column + row * (size_wh[0] // MARK_SPACING + 1))
+    crowds = np.bincount(cells)
+    ranks = np.full(len(crowds), -1)
+    np.maximum.at(ranks, cells, urgency * len(shots) + np.arange(len(shots)))
+    marks = {
+        cells[i]: Mark(x[i], y[i], shots[i], crowds[cells[i]], legend[urgency[i]])
+        for i in np.sort(ranks[1:][ranks[1:] >= 0]) % len(shots)
+    }
+    numbers: dict[Mark, dict[int, None]] = defaultdict(dict)
+    for index, alert in alerted:
+        if inside[index]:
+            numbers[marks[cells[index]]][alert.finding_id] = None
+    return list(marks.values()), _labels(numbers, size_wh)
 
 
-def _label(findings: list[Finding]) -> str:
-    numbers = list(dict.fromkeys(f"#{finding.id}" for finding in findings))
-    return " ".join(numbers if len(numbers) <= 2 else [*numbers[:2], "…"])
-
-
-def _kind(shot: Shot, outstanding: list[Finding], colouring: Colouring) -> str:
+def _plain_kind(status: str, colouring: Colouring) -> str:
     if colouring == "status":
-        return shot.status
-    if outstanding:
-        return SEVERITIES[max(finding.severity for finding in outstanding)]
-    return "no open finding" if shot.reviewed else "not reviewed"
+        return status
+    return "no open finding" if status in FINISHED else "not reviewed"
 
 
-def _tracks(shots: Sequence[Shot], xy: np.ndarray) -> list[list[list[float]]]:
-    """The drone's path, one line a survey."""
-    step = len(shots) // TRACK_POINTS + 1
-    survey_starts = np.flatnonzero(np.diff([shot.survey_id for shot in shots])) + 1
-    return [track[::step].tolist() for track in np.split(xy, survey_starts)]
+def _labels(numbers: Mapping[Mark, Iterable[int]], size_wh: tuple[int, int]) -> list[Label]:
+    """Each beside its mark where there is room, the most urgent first."""
+    taken = as_xyxy([(m.x - 6, m.y - 6, m.x + 6, m.y + 6) for m in numbers])
+    labels = []
+    for mark, own in islice(numbers.items(), MOST_LABELS):
+        words = [f"#{number}" for number in own]
+        text = " ".join(words if len(words) <= 2 else [*words[:2], "…"])
+        half = np.multiply(LETTER_WH, (len(text), 1)) / 2
+        centres = (mark.x, mark.y) + SIDES * (half + 9)
+        places = np.hstack([centres - half, centres + half])
+        on_the_map = ((places >= 0) & (places <= size_wh * 2)).all(axis=1)
+        for side in np.flatnonzero(on_the_map & ~intersections(places, taken).any(axis=1))[:1]:
+            taken = np.vstack([taken, places[side]])
+            labels.append(Label(*centres[side].round(1), text))
+    return labels
 
 
 def _grid(centre: float, pixels_per_degree: float, length: int) -> list[tuple[float, str]]:

@@ -1,17 +1,21 @@
 """What the Findings tab and the editor show of findings."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
 
-from sqlalchemy import ColumnElement, Connection, func, or_, select
+from sqlalchemy import ColumnElement, Connection, exists, func, or_, select
 
-from annotator.workflows.findings.flightmap import Colouring, FlightMap, View, lay_out_map
-from storage.coverage import Shot, SurveyProgress, list_shots, survey_progress
+from annotator.workflows.findings.flights import flights_in
+from storage.coverage import Flight, Shot
 from storage.findings import (
-    OUTSTANDING,
+    Alert,
     Finding,
     defect_types,
     findings_on,
+    list_alerts,
     live_sightings,
     read_findings,
 )
@@ -21,8 +25,6 @@ from storage.schema.findings import findings
 from storage.schema.photos import photos, surveys
 
 PAGE_ROWS = 25
-MAP_WH = (560, 400)
-LISTED_WITHOUT_GPS = 200
 LINK_CANDIDATES = 12
 
 
@@ -54,16 +56,41 @@ class FindingsPage:
     total: int
 
 
+@dataclass(frozen=True)
+class Flyover:
+    """What the map and the table of progress are drawn from."""
+
+    flights: list[Flight]
+    survey_names: dict[int, str]
+    alerts: list[Alert]
+
+    @cached_property
+    def outstanding(self) -> Counter[int]:
+        """How many findings are open or confirmed, by survey."""
+        distinct = {(alert.survey_id, alert.finding_id) for alert in self.alerts}
+        return Counter(survey_id for survey_id, _ in distinct)
+
+    @property
+    def unlocated(self) -> list[Shot]:
+        return [*chain.from_iterable(flight.unlocated for flight in self.flights)]
+
+
 def photos_of(survey_id: int | None) -> ColumnElement[bool]:
     """One survey's photos, or all that count."""
     return photos.c.survey_id == survey_id if survey_id else counts()
 
 
-def survey_names(project: Project) -> dict[int, str]:
+def survey_names(db: Connection, *conditions: ColumnElement[bool]) -> dict[int, str]:
     """Newest first."""
-    with project.reading() as db:
-        named = select(*surveys.c["id", "name"]).order_by(surveys.c.id.desc())
-        return dict(db.execute(named).all())
+    named = select(*surveys.c["id", "name"]).where(*conditions)
+    return dict(db.execute(named.order_by(surveys.c.id.desc())).all())
+
+
+def surveys_meant(db: Connection, survey_id: int | None) -> dict[int, str]:
+    """The names of one survey, or of all that count."""
+    return survey_names(
+        db, exists().where(photos.c.survey_id == surveys.c.id, photos_of(survey_id))
+    )
 
 
 def findings_page(project: Project, wanted: Filter, number: int) -> FindingsPage:
@@ -82,27 +109,10 @@ def defects_to_filter_by(project: Project) -> list[str]:
         return list(dict.fromkeys([*defect_types(db), *used]))
 
 
-def progress_of(project: Project, survey_id: int | None) -> list[SurveyProgress]:
+def fly_over(project: Project, survey_id: int | None) -> Flyover:
     with project.reading() as db:
-        return survey_progress(db, photos_of(survey_id))
-
-
-def flight_map(
-    project: Project, survey_id: int | None, colouring: Colouring, view: View | None = None
-) -> FlightMap | None:
-    scope = photos_of(survey_id)
-    with project.reading() as db:
-        shots = list_shots(db, scope, photos.c.latitude.is_not(None))
-        flagged = read_findings(db, findings_on(db, scope, findings.c.state.in_(OUTSTANDING)))
-    return lay_out_map(shots, flagged, MAP_WH, colouring, view)
-
-
-def without_gps(project: Project, survey_id: int | None) -> tuple[list[Shot], int]:
-    """The first of the photos that the map lacks, and how many there are."""
-    unlocated = photos_of(survey_id) & photos.c.latitude.is_(None)
-    with project.reading() as db:
-        total = db.scalar(select(func.count()).select_from(photos).where(unlocated)) or 0
-        return list_shots(db, unlocated, limit=LISTED_WITHOUT_GPS), total
+        names, alerts = surveys_meant(db, survey_id), list_alerts(db)
+    return Flyover(flights_in(project).of(names), names, alerts)
 
 
 def link_candidates(db: Connection, photo_id: int, text: str) -> list[Finding]:

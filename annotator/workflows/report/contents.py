@@ -5,18 +5,19 @@ from dataclasses import dataclass, replace
 from sqlalchemy import select
 
 from annotator.errors import WorkflowError
-from annotator.workflows.findings.overview import photos_of, survey_names
-from storage.coverage import Shot, SurveyProgress, is_insulator, list_shots, survey_progress
-from storage.findings import Finding, findings_on, judged_boxes, read_findings
+from annotator.workflows.findings.overview import Flyover, photos_of, survey_names, surveys_meant
+from storage.coverage import Shot, is_insulator, read_flight
+from storage.findings import Finding, findings_on, judged_boxes, list_alerts, read_findings
 from storage.project import Project
 from storage.schema.labels import boxes
-from storage.schema.photos import photos
+from storage.schema.photos import photos, surveys
 
 
 @dataclass(frozen=True)
 class Contents:
     title: str
-    surveys: list[SurveyProgress]
+    is_demo: bool
+    flyover: Flyover
     # Of every survey: a finding may also have been seen in one that is not reported on.
     survey_names: dict[int, str]
     shots: list[Shot]
@@ -29,19 +30,19 @@ class Contents:
 def gather(project: Project, survey_id: int | None) -> Contents:
     scope = photos_of(survey_id)
     with project.reading() as db:
-        progress = survey_progress(db, scope)
-        if not progress:
+        names = surveys_meant(db, survey_id)
+        if not names:
             raise WorkflowError("There are no photos to report on; import a flight first.")
-        included = {survey.id for survey in progress}
+        flights = [read_flight(db, each) for each in names]
+        found = read_findings(db, findings_on(db, scope))
         in_scope = boxes.c.photo_id.in_(select(photos.c.id).where(scope))
         return Contents(
-            title=progress[0].name if len(progress) == 1 else f"{len(progress)} surveys",
-            surveys=progress,
-            survey_names=survey_names(project),
-            shots=list_shots(db, scope),
-            findings=[
-                _led_by(each, included) for each in read_findings(db, findings_on(db, scope))
-            ],
+            title=", ".join(names.values()) if len(names) <= 2 else f"{len(names)} surveys",
+            is_demo=names.keys() <= survey_names(db, surveys.c.demo).keys(),
+            flyover=Flyover(flights, names, list_alerts(db)),
+            survey_names=survey_names(db),
+            shots=[shot for flight in flights for shot in flight.shots],
+            findings=[_led_by(finding, set(names)) for finding in found],
             examined=len(judged_boxes(db, in_scope, is_insulator())),
         )
 

@@ -30,7 +30,7 @@ def report_page(contents: Contents, pictures: dict[int, Picture]) -> str:
         tally=Counter((finding.defect, finding.severity) for finding in outstanding),
         not_reviewed=_stretches(contents.shots, lambda shot: not shot.reviewed),
         not_located=_stretches(contents.shots, lambda shot: shot.latitude is None),
-        map=lay_out_map(contents.shots, contents.findings, MAP_WH),
+        map=lay_out_map(contents.flyover.flights, contents.flyover.alerts, size_wh=MAP_WH),
         linked=False,
         pictures=pictures,
     )

@@ -12,7 +12,7 @@ from PIL import Image
 
 from annotator.errors import WorkflowError
 from annotator.jobs.progress import Progress
-from annotator.workflows.findings.overview import progress_of
+from annotator.workflows.findings.overview import fly_over
 from annotator.workflows.report import kept_in, write_report
 from annotator.workflows.report.tables import kept_as_text
 from tests.factories import add_photo, add_photos
@@ -84,9 +84,7 @@ def test_geojson_has_a_point_for_each_located_photo(project, flight, tmp_path):
 
 
 def test_progress_counts_a_linked_finding_once(project, flight):
-    (survey,) = progress_of(project, None)
-    counts = survey.photos, survey.reviewed, survey.approved, survey.insulators, survey.outstanding
-    assert counts == (5, 3, 1, 15, 1)
+    assert fly_over(project, None).outstanding == {flight[0].survey_id: 1}
 
 
 def test_the_crop_shows_the_box_in_a_rotated_photo(project, inspector, tmp_path):

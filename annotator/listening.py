@@ -3,9 +3,11 @@
 import errno
 import os
 import socket
+import ssl
 import sys
 import threading
 import webbrowser
+from pathlib import Path
 
 from annotator.errors import WorkflowError
 
@@ -28,6 +30,15 @@ def listen(host: str, port: int | None) -> socket.socket:
     if failure.errno == errno.EADDRINUSE:
         raise WorkflowError(f"Port {port} is in use; choose another, or leave --port out.")
     raise WorkflowError(f"Lineside cannot listen on {host}: {failure.strerror}.")
+
+
+def check_certificate(file: Path) -> None:
+    try:
+        ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(file)
+    except ssl.SSLError as error:
+        raise WorkflowError(
+            f"{file} must hold a private key and its certificate, as PEM."
+        ) from error
 
 
 def url_of(listener: socket.socket, *, secure: bool) -> str:

@@ -69,17 +69,21 @@ def run_server(
     )
     threading.Thread(target=back_up_every_day, args=(project,), daemon=True).start()
     with suppress(KeyboardInterrupt):
-        _Server(config).run([listener])
+        _Server(config, project).run([listener])
 
 
 class _Server(uvicorn.Server):
+    def __init__(self, config: uvicorn.Config, project: Project) -> None:
+        super().__init__(config)
+        self._project = project
+
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         end_workers()
         # An open window holds streams that never end. Edits are sent again until acknowledged.
         for connection in list(self.server_state.connections):
             connection.transport.close()
         await super().shutdown(sockets)
-        self.config.app.state.project.close()
+        self._project.close()
 
 
 def _mount_window(app: FastAPI, project: Project, team: Team | None) -> None:

@@ -9,7 +9,7 @@ import typer
 from annotator.cli.console import DEFAULT_PROJECT, ProjectOption
 from annotator.errors import WorkflowError
 from annotator.folders import Folders
-from annotator.listening import LOOPBACK, listen, open_browser, url_of
+from annotator.listening import LOOPBACK, check_certificate, listen, open_browser, url_of
 from storage.logins import Logins
 from storage.project import Project
 
@@ -23,7 +23,11 @@ def serve(
     port: Annotated[
         int | None,
         typer.Option(
-            min=0, max=65535, help="The port.", show_default="7860, or the next that is free"
+            min=0,
+            max=65535,
+            metavar="N",
+            help="The port.",
+            show_default="the first free from 7860",
         ),
     ] = None,
     browser: Annotated[bool, typer.Option(help="Open a browser window.")] = True,
@@ -40,6 +44,7 @@ def serve(
         typer.Option(
             exists=True,
             file_okay=False,
+            metavar="DIR",
             help="A folder that the team may import from and export to. Repeat for more.",
             rich_help_panel=TEAM,
         ),
@@ -57,6 +62,7 @@ def serve(
         typer.Option(
             exists=True,
             dir_okay=False,
+            metavar="FILE",
             help="Serve HTTPS with this PEM file, which holds the key and the certificate.",
             rich_help_panel=TEAM,
         ),
@@ -65,6 +71,8 @@ def serve(
     """Open the app. This is what `lineside` does without a command."""
     if not host and (folder or alias):
         raise WorkflowError("--folder and --alias are for a team's server; add --host.")
+    if certificate:
+        check_certificate(certificate)
     opened = Project(project)
     if host and not Logins(opened.folder).names():
         raise WorkflowError("--host needs logins; make one with `lineside login add NAME`.")

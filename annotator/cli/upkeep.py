@@ -1,5 +1,6 @@
 """Checks, backups and logins."""
 
+import sys
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -77,8 +78,11 @@ def restore(
 
 @logins.command("add")
 def add_login(name: NameArgument, project: ProjectOption = DEFAULT_PROJECT) -> None:
-    """Make a login, or change its password. The password is asked for."""
-    password = typer.prompt("Password", hide_input=True, confirmation_prompt=True, err=True)
+    """Make a login, or change its password. The password is asked for, or piped in."""
+    if sys.stdin.isatty():
+        password = typer.prompt("Password", hide_input=True, confirmation_prompt=True, err=True)
+    else:
+        password = sys.stdin.readline().rstrip("\r\n")
     Logins(Project(project).folder).add(name, password)
     typer.echo(f"{name} can now sign in.")
 

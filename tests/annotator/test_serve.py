@@ -37,6 +37,10 @@ def test_the_network_is_not_served_without_logins(project):
     assert "lineside login add" in refusal(project, "--host", LOOPBACK)
 
 
+def test_a_file_that_is_no_certificate_is_told_plainly(project):
+    assert "must hold a private key" in refusal(project, "--certificate", project.database)
+
+
 def test_opencv_without_its_libraries_is_told_plainly():
     error = ImportError("libGL.so.1: cannot open shared object file", name="cv2")
     assert "opencv-python-headless" in explain(error)

@@ -1,21 +1,22 @@
 """The window's shell, as a team meets it."""
 
+import subprocess
 import sys
 
 import psutil
 from sqlalchemy import select
 
-from storage.logins import Logins
 from storage.schema.labels import edits
 from tests.factories import add_photos
-from tests.served import Server
+from tests.served import APP, Server
 
 TABS = ("photos", "weather", "retrain", "models", "findings", "review")
 
 
 def test_a_colleague_signs_in_edits_and_visits_every_tab(project, page, offline, request):
     photos = add_photos(project, 2, status="started")
-    Logins(project.folder).add("night shift", "a long password")
+    adding = [*APP, "login", "add", "night shift", "--project", project.folder]
+    subprocess.run(adding, input=b"a long password\n", check=True)
     server = Server(project.folder, "--host", "127.0.0.1")
     request.addfinalizer(server.kill)
     server.start()

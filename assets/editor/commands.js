@@ -1,7 +1,7 @@
 /** The editor's own keys, in the order in which the help lists them. */
 
 import { drawInMiddle, duplicate, nudge, place, reclass, remove } from "./edits.js";
-import { finishAndGoOn, returnWithNote } from "./statuses.js";
+import { acceptAndGoOn, finishAndGoOn, returnWithNote } from "./statuses.js";
 import { redo, undo } from "./undo.js";
 
 const ARROWS = { "←": [-1, 0], "→": [1, 0], "↑": [0, -1], "↓": [0, 1] };
@@ -33,6 +33,7 @@ function photoKeys(editor) {
       label: "Done (or approve), and next",
       run: () => (editor.isDrawing ? drawInMiddle(editor) : finishAndGoOn(editor)),
     },
+    { keys: ["Shift+Enter"], label: "Accept all, done, and next", run: () => acceptAndGoOn(editor) },
     { keys: ["Z"], label: "Return with a note", run: () => returnWithNote(editor) },
     { keys: ["Ctrl+Z"], label: "Undo", always: true, run: () => undo(editor) },
     { keys: ["Ctrl+Shift+Z", "Ctrl+Y"], shown: ["Ctrl+Shift+Z"], label: "Redo", always: true, run: () => redo(editor) },

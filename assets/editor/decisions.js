@@ -3,6 +3,7 @@
 import { plural, toast } from "./dom.js";
 import { acceptOp, applyAndSelect, opAt } from "./edits.js";
 import { enclosing } from "./rectangles.js";
+import { proposalsOf } from "./shapes.js";
 
 /** Predictions from the surest down, then misses. With nothing to decide, the boxes themselves. */
 export function stopsOf(shapes) {
@@ -56,7 +57,7 @@ export class Decisions {
   /** Only proposals: a box that somebody drew is never replaced unseen. */
   acceptAll() {
     const editor = this.#editor;
-    const proposals = editor.shapes.filter(({ undecided, verdict }) => undecided && verdict === "proposal");
+    const proposals = proposalsOf(editor.shapes);
     if (!proposals.length) return toast("There are no proposals to accept.");
     editor.apply(proposals.map((proposal) => acceptOp(editor, proposal)));
     toast(`Accepted ${plural(proposals.length, "proposal")}.`, { tone: "good" });

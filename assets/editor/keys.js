@@ -4,8 +4,9 @@ import { showFailure } from "./dom.js";
 
 const NAMES = { ArrowLeft: "←", ArrowRight: "→", ArrowUp: "↑", ArrowDown: "↓", Delete: "Del", Escape: "Esc" };
 // What a focused control needs for itself.
-const OF_CONTROLS = /^(Shift\+)?(Tab|Enter| |←|→|↑|↓|Home|End)$/;
-const FIELDS = "textarea, select, input:not([type=range], [type=checkbox], [type=radio])";
+const OF_CONTROLS = /^(Shift\+)?(Tab|←|→|↑|↓)$/;
+const PRESSED_BY_ENTER = "button, a, select";
+const FIELDS = "textarea, input:not([type=range], [type=checkbox], [type=radio])";
 
 /** A key press as the table writes it, such as `Ctrl+Shift+Z`. */
 export function chordOf({ key, code, ctrlKey, metaKey, altKey, shiftKey }) {
@@ -13,8 +14,9 @@ export function chordOf({ key, code, ctrlKey, metaKey, altKey, shiftKey }) {
   const [, digit, letter] = /^(?:Digit(\d)|Key([A-Z]))$/.exec(code) ?? [];
   const isForeign = key === "Process" || /^[^ -~]$/.test(key);
   const typed = key.length === 1 ? key.toUpperCase() : key;
-  const name = NAMES[key] ?? digit ?? (isForeign && letter ? letter : typed);
-  const isSign = /^[^A-Z ]$/.test(name);
+  const name = key === "?" ? key : (NAMES[key] ?? digit ?? (isForeign && letter ? letter : typed));
+  // Whether a digit or sign takes Shift depends on the layout.
+  const isSign = /^[!-@]$/.test(name);
   const held = [(ctrlKey || metaKey) && "Ctrl", altKey && "Alt", shiftKey && !isSign && "Shift"];
   return [...held, name].filter(Boolean).join("+");
 }
@@ -32,7 +34,8 @@ export class Keys {
       if (inControl && event.key === "Escape") return home.focus();
       if (event.target.matches(FIELDS)) return;
       const chord = chordOf(event);
-      if (!(inControl && OF_CONTROLS.test(chord))) this.#press(chord, event);
+      const isTheirs = OF_CONTROLS.test(chord) || (chord === "Enter" && event.target.matches(PRESSED_BY_ENTER));
+      if (!(inControl && isTheirs)) this.#press(chord, event);
     });
     addEventListener("keyup", (event) => this.#release(event.code));
     addEventListener("blur", () => this.#releaseAll());

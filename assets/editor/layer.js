@@ -50,8 +50,7 @@ export class Layer {
     this.#drawnView = view;
     this.#isCrowded = inSight.length > CROWD;
     this.#isStale = false;
-    // Truth goes last, so that it lies on top.
-    for (const look of Object.values(LOOKS).reverse()) {
+    for (const look of Object.values(LOOKS)) {
       const alike = inSight.filter((shape) => lookOf(shape) === look);
       outline(context, alike.map(({ xyxy }) => view.toScreen(xyxy)), look, this.#isCrowded);
     }

@@ -97,7 +97,8 @@ function keepFocus(root, viewport) {
   let isByMouse = false;
   addEventListener("pointerdown", () => (isByMouse = true), { capture: true });
   addEventListener("keydown", () => (isByMouse = false), { capture: true });
-  root.addEventListener("click", ({ target }) => isByMouse && !target.closest("select, label, .ls-input") && focus());
+  // Before the control acts, so that a dialog that it opens gives the focus back to the photo.
+  addEventListener("click", ({ target }) => isByMouse && !target.closest(".ls-input, .verdict label") && focus(), { capture: true });
   root.addEventListener("change", ({ target }) => (isByMouse || target.type === "text") && focus());
 }
 

@@ -25,9 +25,9 @@ export function showOverlay(canvas, editor, pointer) {
 function drawSelection(context, view, { selected, draft }) {
   const placeOf = (shape) => view.toScreen(draft.get(shape.key) ?? shape.xyxy);
   const plain = selected.length > MOST_HALOS;
-  outline(context, selected.map((shape) => grown(placeOf(shape), 3)), CHOSEN, plain);
   outline(context, selected.filter(({ key }) => draft.has(key)).map(placeOf), LOOKS.truth, plain);
   if (selected.length === 1) drawHandles(context, placeOf(selected[0]), lookOf(selected[0]).colour);
+  else outline(context, selected.map((shape) => grown(placeOf(shape), 3)), CHOSEN, plain);
 }
 
 function drawHandles(context, xyxy, colour) {

@@ -5,13 +5,13 @@ import { sides } from "./rectangles.js";
 const HALO = "rgba(0, 0, 0, 0.45)";
 const TAG_HEIGHT = 16;
 
-/** Truth and predictions differ in line as well as colour, for those who cannot tell the colours. */
+/** From bottom to top. They differ in line too, for those who cannot tell the colours apart. */
 export const LOOKS = {
-  truth: { colour: "#3b8bff", width: 2, dash: [] },
-  undecided: { colour: "#ff4747", width: 2, dash: [7, 4] },
-  settled: { colour: "#ff4747", width: 1, dash: [4, 4] },
-  rejected: { colour: "#cbd5e1", width: 1, dash: [2, 3] },
   ignored: { colour: "#cbd5e1", width: 1, dash: [] },
+  rejected: { colour: "#f1f5f9", width: 2, dash: [2, 3] },
+  truth: { colour: "#3b8bff", width: 2, dash: [] },
+  settled: { colour: "#ff4747", width: 1, dash: [3, 4] },
+  undecided: { colour: "#ff4747", width: 2, dash: [7, 4] },
 };
 
 export function lookOf(shape) {
@@ -34,11 +34,12 @@ export function cleared(canvas, size) {
 
 /** `plain` leaves out the dark edge that sets a line off from the sky, for speed. */
 export function outline(context, rectangles, { colour, width, dash }, plain = false) {
-  const passes = plain ? [[colour, 1]] : [[HALO, width + 2], [colour, width]];
+  const passes = plain ? [[colour, 1]] : [[HALO, width + 1], [colour, width]];
+  const offset = plain || width % 2 ? 0.5 : 0;
+  const crisp = (value) => Math.round(value) + offset;
   context.setLineDash(dash);
   for (const [style, lineWidth] of passes) {
     Object.assign(context, { strokeStyle: style, lineWidth });
-    const crisp = (value) => Math.round(value) + (lineWidth % 2) / 2;
     for (const xyxy of rectangles) {
       const snapped = xyxy.map(crisp);
       context.strokeRect(snapped[0], snapped[1], ...sides(snapped));

@@ -1,5 +1,7 @@
 /** A photo's state as it will be once the edits in the outbox have arrived. */
 
+import { placeOf } from "./shapes.js";
+
 const AFTER_AN_EDIT = { new: "started", approved: "done" };
 
 /**
@@ -27,8 +29,6 @@ function standing(entries) {
   }
   return made;
 }
-
-const placeOf = ({ class_id, xyxy }) => `${class_id} ${xyxy}`;
 
 class Forecast {
   #photo;

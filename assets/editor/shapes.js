@@ -16,19 +16,29 @@ export const VERDICTS = {
 
 export const isFinished = ({ status }) => status === "done" || status === "approved";
 
+/** Equal for a prediction and the box or rejection that was made of it. */
+export const placeOf = ({ class_id, xyxy }) => `${class_id} ${xyxy}`;
+
 export const boxKey = (id) => `box ${id}`;
 
 /** Boxes from left to right, then predictions from the surest down. */
 export function shapesOf(photo, threshold, withRejected) {
   const boxes = photo.boxes.map((box) => boxShape(photo, box, threshold));
+  const placeById = new Map(photo.boxes.map((box) => [box.id, placeOf(box)]));
   const predictions = photo.predictions
     .filter(({ score, rejection_id }) => score >= threshold && (withRejected || !rejection_id))
+    // One that was accepted as it stood has become its box.
+    .filter((prediction) => placeById.get(prediction.box_id) !== placeOf(prediction))
     .map((prediction) => predictionShape(photo, prediction));
   return [
     ...boxes.sort((a, b) => a.xyxy[0] - b.xyxy[0]),
     ...predictions.sort((a, b) => b.score - a.score),
     ...(withRejected ? bareRejections(photo, predictions) : []),
   ];
+}
+
+export function proposalsOf(shapes) {
+  return shapes.filter(({ undecided, verdict }) => undecided && verdict === "proposal");
 }
 
 /** How many there are of each verdict. A pair of box and prediction counts once. */

@@ -1,7 +1,8 @@
 /** Marking the open photo done, approved or returned. */
 
 import { h, openDialog, plural, toast } from "./dom.js";
-import { isFinished } from "./shapes.js";
+import { acceptOp } from "./edits.js";
+import { isFinished, proposalsOf } from "./shapes.js";
 
 export const STATUSES = ["new", "started", "done", "approved", "returned"];
 
@@ -10,7 +11,7 @@ export function statusChip(status) {
 }
 
 export function setStatus(editor, status, note = "", photo = editor.photo) {
-  editor.apply([{ op: "status", photo_id: photo.id, status, note, threshold: editor.threshold }], photo.revision);
+  editor.apply([statusOp(editor, photo, status, note)], photo.revision);
 }
 
 /** A photo that was done before a class was added must be done again, for that class. */
@@ -25,6 +26,14 @@ export function finishAndGoOn(editor) {
     warnOfUndecided(editor);
     setStatus(editor, status);
   }
+  return editor.walk.step("next");
+}
+
+/** One edit, so that one undo takes both back. */
+export function acceptAndGoOn(editor) {
+  const accepts = proposalsOf(editor.shapes).map((proposal) => acceptOp(editor, proposal));
+  if (!accepts.length) return finishAndGoOn(editor);
+  editor.apply([...accepts, statusOp(editor, editor.photo, "done")]);
   return editor.walk.step("next");
 }
 
@@ -54,9 +63,13 @@ export function askForNote(title, onNote) {
   openDialog({ title, body: note, actions });
 }
 
+function statusOp({ threshold }, photo, status, note = "") {
+  return { op: "status", photo_id: photo.id, status, note, threshold };
+}
+
 function warnOfUndecided(editor) {
   const { photo, shapes } = editor;
-  const count = shapes.filter(({ undecided, verdict }) => undecided && verdict === "proposal").length;
+  const count = proposalsOf(shapes).length;
   if (!count) return;
   toast(`${photo.name}: ${plural(count, "proposal")} undecided, so left out of training and scores.`, {
     tone: "warn",

@@ -70,7 +70,7 @@ export class Viewer extends Emitter {
   close() {
     clearTimeout(this.#timer);
     this.#dragon.world.removeAll();
-    this.#dragon.drawer.clear();
+    this.#dragon.forceRedraw();
     this.#photo = this.#image = this.view = null;
     this.failure = "";
     this.#setSharpness("loading");

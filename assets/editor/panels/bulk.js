@@ -1,10 +1,11 @@
 /** One status for all the photos ticked in the queue. */
 
-import { button, h, options, plural, showFailure, toast } from "../dom.js";
+import { button, h, plural, showFailure, toast } from "../dom.js";
 import { Emitter } from "../emitter.js";
+import { iconButton } from "../icons.js";
 import { askForNote } from "../statuses.js";
 
-const CHOICES = [["", "Mark as…"], ["done", "Done"], ["approved", "Approved"], ["returned", "Returned…"], ["started", "Not done"]];
+const LABELS = { done: "Done", approved: "Approve", returned: "Return…", started: "Reopen" };
 
 /** Emits `change` when other photos are ticked. */
 export class Bulk extends Emitter {
@@ -20,13 +21,9 @@ export class Bulk extends Emitter {
     this.#editor = editor;
     const count = h("span", { class: "grow clip" });
     const all = button("", () => this.#set([], true), { class: "quiet" });
-    const choice = h("select", { class: "ls-input grow", "aria-label": "Mark as" }, options(CHOICES));
-    choice.onchange = () => {
-      this.#choose(choice.value);
-      choice.value = "";
-    };
-    const cancel = button("Cancel", () => this.#set([]));
-    this.element = h("div", { class: "bulk", hidden: true }, h("div", { class: "row" }, count, all), h("div", { class: "row" }, choice, cancel));
+    const choices = Object.entries(LABELS).map(([status, label]) => button(label, () => this.#choose(status)));
+    const cancel = iconButton("reject", "Untick all", () => this.#set([]));
+    this.element = h("div", { class: "bulk", hidden: true }, h("div", { class: "row" }, count, all, cancel), h("div", { class: "pairs" }, choices));
     this.on("change", () => {
       this.element.hidden = !this.count;
       count.textContent = `${this.count.toLocaleString("en")} ticked`;

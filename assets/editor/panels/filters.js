@@ -56,5 +56,5 @@ export function filterControls(editor) {
   const showClear = () => (clear.hidden = Object.keys(walk.filters).length < 2 && walk.filters.order === "capture");
   walk.on("filters", showClear);
   showClear();
-  return h("header", {}, h("div", { class: "row" }, name, clear), h("div", { class: "filters" }, Object.values(filters)), order);
+  return h("header", {}, h("div", { class: "row" }, name, clear), h("div", { class: "pairs" }, Object.values(filters)), order);
 }

@@ -23,7 +23,7 @@ export function minimap(editor) {
   const redraw = oncePerFrame(() => {
     const context = cleared(canvas, PORT);
     const isPartial = viewer.view && seen?.share > 0 && !(viewer.view.isFitted && seen.share === 1);
-    caption.textContent = isPartial ? `${Math.floor(seen.share * 100)}% seen closely` : "";
+    caption.textContent = isPartial ? `${Math.floor(seen.share * 100) || 1}% seen closely` : "";
     if (viewer.view) draw(context, viewer.view, isPartial ? seen.cells : [], editor.shapes);
   });
   editor.on("opening", () => picture.removeAttribute("src"));

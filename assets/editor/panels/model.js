@@ -26,8 +26,8 @@ export function modelPanel(editor) {
   });
   editor.on("shapes", show);
   editor.on("pulse", ({ pulse }) => {
-    if (!pulse || problem === (pulse.failure ?? "")) return;
-    problem = pulse.failure ?? "";
+    if (!pulse || problem === (pulse.problem ?? "")) return;
+    problem = pulse.problem ?? "";
     show();
   });
   return h("div", { class: "model" }, name, control, counts);

@@ -101,11 +101,13 @@ export class Queue {
     const { order } = this.#editor.filters;
     const cardOf = (photo) => this.#cards.get(photo.id) ?? new Card(photo, (...ticked) => this.#bulk.toggle(...ticked));
     const isSame = String(photos.map(({ id }) => id)) === String([...this.#cards.keys()]);
+    const wasEmpty = !this.#cards.size;
     this.#cards = new Map(photos.map((photo) => [photo.id, cardOf(photo)]));
     for (const photo of photos) this.#cards.get(photo.id).describe(photo);
     if (!photos.length) {
       fill(this.#list, !pending && h("p", { class: "nothing" }, WHEN_EMPTY[order] ?? "No photo fits these filters."));
     } else if (!isSame) fill(this.#list, [...this.#cards.values()].map(({ element }) => element));
+    if (wasEmpty) this.#scrollToOpen();
     const [from, to, of, left] = [this.#offset + 1, this.#offset + photos.length, total, pending].map((each) => each.toLocaleString("en"));
     this.#range.textContent = pending ? `Sorting, ${left} to go…` : total ? `${from}–${to} of ${of}` : "";
     this.#back.disabled = !this.#offset;

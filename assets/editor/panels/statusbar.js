@@ -2,6 +2,7 @@
 
 import { fill, h } from "../dom.js";
 import { oncePerFrame } from "../paint.js";
+import { proposalsOf } from "../shapes.js";
 
 const SAVE_LABELS = { saved: "Saved", saving: "Saving", failed: "Not saved" };
 
@@ -31,10 +32,9 @@ function hintsFor({ photo, shapes, selected, isDrawing }) {
   if (first?.rejectionId) return [["X", "take the rejection back"], ["Y", "accept"]];
   if (first?.boxId) return [["Y", "replace its box"], ["X", "reject"], ["Ctrl+D", "add as another box"], next];
   if (first) return [["Y", "accept"], ["X", "reject"], ["Drag", "adjust and accept"], next];
-  const proposals = shapes.some(({ undecided, verdict }) => undecided && verdict === "proposal");
   return [
     shapes.length > 0 && ["Tab", shapes.some(({ undecided }) => undecided) ? "next to decide" : "next box"],
-    proposals && ["Shift+Y", "accept all"],
+    proposalsOf(shapes).length > 0 && ["Shift+Y", "accept all"],
     ["R", "draw a box"],
     ["D", "next photo"],
     ["?", "all keys"],

@@ -54,7 +54,9 @@ def revision_of(file: Path) -> str | None:
     except sqlite3.DatabaseError as error:
         if _is_damage(error):
             raise DamagedError(file) from error
-        raise StorageError(f"{file} cannot be opened: {error}.") from error
+        # SQLite calls it an I/O error when there is no room for the log's index.
+        cause = "the disk is full" if error.sqlite_errorname == "SQLITE_IOERR_SHMSIZE" else error
+        raise StorageError(f"{file} cannot be opened: {cause}.") from error
     if tables:
         raise StorageError(f"{file} is not a Lineside database.")
     return None

@@ -33,7 +33,9 @@ class Reviewer:
 
     def finds_work_whole(self):
         """Every acknowledged edit is there, and an unanswered one either whole or not at all."""
-        boxes = self._http.get(f"/api/photos/{self._photo_id}").raise_for_status().json()["boxes"]
+        # Fetching it "ahead" starts no prediction.
+        photo = self._http.get(f"/api/photos/{self._photo_id}?ahead=true").raise_for_status()
+        boxes = photo.json()["boxes"]
         stored = {box["id"]: box["xyxy"] for box in boxes if box["id"] in self._ids}
         return stored in (self._boxes, self._after(self.unanswered or []))
 

@@ -38,11 +38,12 @@ def next_redo(db: Connection, author: str, photo_id: int | None = None) -> int |
     own = _own(author, photo_id)
     fresh = select(edits.c.id).where(*own, edits.c.undoable).order_by(edits.c.id.desc())
     since = db.scalar(fresh.limit(1)) or 0
-    undone = select(edits.c.reverses).where(
-        edits.c.author == author,
-        edits.c.id > since,
-        ~stands(edits.c.reverses),
-        _applied(edits.c.reverses, photo_id),
+    original = edits.alias()
+    undone = (
+        select(original.c.id)
+        .join(edits, edits.c.reverses == original.c.id)
+        .where(edits.c.author == author, edits.c.id > since)
+        .where(original.c.undoable, ~stands(original.c.id), _applied(original.c.id, photo_id))
     )
     return db.scalar(undone.order_by(edits.c.id.desc()).limit(1))
 
@@ -59,16 +60,22 @@ def reverse(db: Connection, signature: Signature, edit_id: int) -> int:
     made = _changes(db, changes.c.edit_id == edit_id, ~changes.c.refused)
     before, after = _fold(db, reversed(made), "before"), _fold(db, made, "after")
     expected, wanted = (after, before) if found.stands else (before, after)
-    blocked = _changed_since(db, edit_id) | _differing(db, expected)
+    photo_of = {(change.kind, change.target_id): change.photo_id for change in made}
+    blocked = wanted.keys() & (_changed_since(db, edit_id) | _differing(db, expected))
+    # Only `set_status` writes a note. A status that merely followed from an edit is nobody's loss.
+    incidental = {
+        each for each in blocked if each[0] == reviews.name and "note" not in wanted[each]
+    }
+    # A photo that stays done keeps the boxes and undecided places that it was done with.
+    held = {row_id for kind, row_id in blocked - incidental if kind == reviews.name}
+    blocked |= {target for target in wanted if photo_of[target] in held}
     action = f"{'undid' if found.stands else 'redid'}: {found.action}"
     edit = Edit(db, signature, action, undoable=False, reverses=edit_id)
-    photo_of = {(change.kind, change.target_id): change.photo_id for change in made}
-    # A status that only followed from an edit of boxes is nobody's loss.
-    incidental = len({kind for kind, _ in wanted}) > 1
-    for target in blocked & wanted.keys():
-        values = wanted.pop(target)
-        if not (incidental and target[0] == reviews.name):
-            edit.refuse(*target, values, photo_of[target])
+    withheld = {target: wanted.pop(target) for target in blocked}
+    for target in sorted(
+        _differing(db, withheld) - incidental, key=lambda each: each[0] != reviews.name
+    ):
+        edit.refuse(*target, withheld[target], photo_of[target])
     _carry_out(edit, wanted, photo_of)
     return edit.id
 

@@ -43,7 +43,7 @@ class Window:
         self.client = client
         self.author = author
         self.window = secrets.token_hex(4)
-        self.state = None
+        self.state = {}
 
     @property
     def corners(self):

@@ -1,6 +1,7 @@
 """Appearance signatures of a project's photos, each computed once."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import numpy as np
@@ -13,6 +14,7 @@ from storage.project import Project
 from storage.signatures import store_signatures, stored_signatures
 
 SHORT_SIDE = 128
+DECODERS = 4
 
 
 def signatures_of(
@@ -23,13 +25,16 @@ def signatures_of(
         known = stored_signatures(db, (photo.id for photo in photos))
     missing = [photo for photo in photos if photo.id not in known]
     computed = {}
-    for done, photo in enumerate(missing):
-        if progress.stop_requested():
-            break
-        progress.update(done, len(missing), "Looking for near-copies")
+
+    def compute(photo: Photo) -> None:
         reduction = max(min(photo.size_wh) / SHORT_SIDE, 1)
-        with suppress(StorageError):
-            computed[photo.id] = signature(photo.pixels(project.folder, reduction))
+        if not progress.stop_requested():
+            with suppress(StorageError):
+                computed[photo.id] = signature(photo.pixels(project.folder, reduction))
+
+    with ThreadPoolExecutor(DECODERS) as pool:
+        for done, _ in enumerate(pool.map(compute, missing), 1):
+            progress.update(done, len(missing), "Looking for near-copies")
     if computed:
         with project.writing() as db:
             store_signatures(db, computed)

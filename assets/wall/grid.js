@@ -108,7 +108,7 @@ export class Grid {
     const { name, colour } = this.#hooks.classOf(item.class_id);
     const tile = h(
       "div",
-      { class: "wall-tile", role: "option", title: item.photo_name, onclick, ondblclick: () => this.#hooks.open(item) },
+      { class: "wall-tile", role: "option", "data-id": item.id, title: item.photo_name, onclick, ondblclick: () => this.#hooks.open(item) },
       h("div", { class: "wall-picture" }, framed(image, item)),
       h(
         "div",

@@ -164,7 +164,7 @@ def _corners(xyxy: Corners, width: int, height: int) -> dict[str, float]:
 
 def _explain_refusal(db: Connection, edit_id: int, count: int) -> str:
     refused = select(changes).where(changes.c.edit_id == edit_id, changes.c.refused)
-    first = db.execute(refused.limit(1)).one()
+    first = db.execute(refused.order_by(changes.c.id).limit(1)).one()
     rival = db.scalar(
         select(edits.c.author)
         .join(changes)

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 from sqlalchemy import Connection, select
 
-from annotator.workflows.likeness import signatures_of
+from annotator.workflows.likeness import DECODERS, signatures_of
 from annotator.workflows.review.catalogue import Catalogue
 from annotator.workflows.review.catalogue_cache import catalogue_of
 from annotator.workflows.review.measures import DISAGREEMENT, UNCERTAINTY
@@ -54,9 +54,9 @@ def prepare_starters(project: Project, seconds: float) -> int:
         left = list_photos(db, among(photos.c.id, unseen))
     deadline = time.monotonic() + seconds
     while left and time.monotonic() < deadline:
-        photo = left.pop()
-        signatures_of(project, [photo])
-        catalogue.tried.add(photo.id)
+        some, left = left[:DECODERS], left[DECODERS:]
+        signatures_of(project, some)
+        catalogue.tried.update(photo.id for photo in some)
     return len(left)
 
 

@@ -34,11 +34,10 @@ def change_status(
         if status == "done" and was in ("new", "started", "done")
     }
     finishing = [photo_id for photo_id, was in current.items() if finishes(was, status)]
-    open_places = _proposals(edit, finishing, threshold)
-    taken = set_status(edit, free, status, note, guarded=False)
-    taken += set_status(edit, current.keys() - free, status, note)
-    finished = set(taken)
-    edit.add(undecided, [place for place in open_places if place["photo_id"] in finished])
+    # Also where the status is refused, since the reviewer may yet insist on it.
+    edit.add(undecided, _proposals(edit, finishing, threshold))
+    set_status(edit, free, status, note, guarded=False)
+    set_status(edit, current.keys() - free, status, note)
 
 
 def retire_undecided(edit: Edit, photo_ids: Sequence[int]) -> None:

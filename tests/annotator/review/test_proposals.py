@@ -96,6 +96,26 @@ def test_a_later_answer_ends_the_ignore_region(ann, predict, truth, op, xyxy, ba
     assert truth().ignored_xyxy.tolist() == [B]
 
 
+def test_a_photo_that_stays_done_through_an_undo_keeps_its_ignore_regions(
+    photo, ann, bob, predict, truth
+):
+    predict((B, 0.8))
+    ann.mark("done")
+    bob.open(photo)
+    bob.mark("approved")
+    assert ann.send("/undo", expect=(409,))["detail"].startswith("Bob")
+    assert (ann.state["status"], truth().ignored_xyxy.tolist()) == ("approved", [B])
+
+
+def test_insisting_on_done_makes_no_background_either(photo, ann, bob, predict, truth):
+    predict((B, 0.8))
+    bob.open(photo)
+    bob.mark("returned")
+    refused = ann.mark("done", expect=(409,))
+    ann.send(f"/edits/{refused['edit_id']}/insist")
+    assert (ann.state["status"], truth().ignored_xyxy.tolist()) == ("done", [B])
+
+
 def test_doubles_and_pieces_of_a_box_need_no_decision(ann, predict, truth):
     predict((A, 0.9), (NEAR_A, 0.8), ([12, 12, 22, 28], 0.7))
     ann.place("accept", A)

@@ -3,6 +3,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from storage.history import Edit, Signature
+from storage.reviews import set_status
+from storage.undo import reverse
 from tests.factories import add_photo, add_photos
 from tests.review_window import Window, place
 
@@ -95,6 +98,16 @@ def test_a_new_edit_ends_redo_and_a_retried_undo_goes_back_once(photo, ann):
     ann.place("add", C)
     assert ann.send("/redo")["edit_id"] is None
     assert ann.corners == [A, C]
+
+
+def test_an_import_is_neither_undone_nor_redone_by_key(project, photo, ann):
+    with project.writing() as db:
+        imported = Edit(db, Signature("Ann"), "imported labels", undoable=False)
+        set_status(imported, [photo], "done")
+    assert ann.send("/undo")["edit_id"] is None
+    with project.writing() as db:
+        reverse(db, Signature("Ann"), imported.id)
+    assert ann.send("/redo")["edit_id"] is None
 
 
 def test_undo_can_keep_to_one_photo(project, photo, ann):

@@ -108,17 +108,12 @@ class Edit:
             rows = [{**row, "id": last + number} for number, row in enumerate(rows, 1)]
         self.db.execute(insert(table), [{**row, "revision": self.id} for row in rows])
         ids = [row["id"] for row in rows]
-        births = {
-            "edit_id": literal(self.id),
-            "photo_id": table.c.get("photo_id", literal(photo_id) if photo_id else null()),
-            "kind": literal(table.name),
-            "target_id": table.c.id,
-            "before": literal(ABSENT, JSON),
-            "after": literal(PRESENT, JSON),
-        }
-        born = select(*births.values()).where(among(table.c.id, ids))
-        self.db.execute(insert(changes).from_select(list(births), born))
+        self.added(table, among(table.c.id, ids), photo_id)
         return ids
+
+    def added(self, table: Table, which: ColumnElement[bool], photo_id: int | None = None) -> None:
+        """Record rows that the caller has inserted itself, with this edit as their revision."""
+        self._record(table, which, literal(ABSENT, JSON), literal(PRESENT, JSON), photo_id)
 
     def change(
         self,
@@ -133,6 +128,8 @@ class Edit:
         When `guarded`, a row that another window has changed since the signature's base is left
         as it is, and the wanted values are kept in the history as refused.
         """
+        if not wanted:
+            return []
         rows = rows_by_id(self.db, table, wanted)
         if len(rows) < len(wanted):
             raise StorageError(f"One of these {table.name} is no longer in the project.")
@@ -163,6 +160,23 @@ class Edit:
             self.db.execute(statement, values)
         return taken
 
+    def change_all(
+        self, table: Table, which: ColumnElement[bool], values: Values, *, guarded: bool = True
+    ) -> None:
+        """`change`, at SQLite's own speed, for many rows that all get the same values.
+
+        Only for columns of text and whole numbers, which SQLite writes exactly in JSON.
+        """
+        (key,) = table.primary_key
+        newer: Sequence[int] = ()
+        if guarded and (base := self.signature.base) is not None:
+            newer = self.db.scalars(select(key).where(which, table.c.revision > base)).all()
+            which = which & (table.c.revision <= base)
+        before = func.json_object(*(part for name in values for part in (name, table.c[name])))
+        self._record(table, which, before, literal(dict(values), JSON))
+        self.db.execute(update(table).where(which).values(**values, revision=self.id))
+        self.change(table, dict.fromkeys(newer, values))
+
     def delete(self, table: Table, ids: Iterable[int], photo_id: int | None = None) -> list[int]:
         return self.change(table, dict.fromkeys(ids, ABSENT), photo_id)
 
@@ -171,6 +185,29 @@ class Edit:
         entry = {"kind": kind, "target_id": row_id, "before": {}, "after": dict(wanted)}
         self.db.execute(
             insert(changes), {**entry, "edit_id": self.id, "photo_id": photo_id, "refused": True}
+        )
+
+    def _record(
+        self,
+        table: Table,
+        which: ColumnElement[bool],
+        before: ColumnElement[Any],
+        after: ColumnElement[Any],
+        photo_id: int | None = None,
+    ) -> None:
+        (key,) = table.primary_key
+        entry = {
+            "edit_id": literal(self.id),
+            "photo_id": table.c.get("photo_id", literal(photo_id) if photo_id else null()).label(
+                "photo"
+            ),
+            "kind": literal(table.name),
+            "target_id": key,
+            "before": before,
+            "after": after,
+        }
+        self.db.execute(
+            insert(changes).from_select(list(entry), select(*entry.values()).where(which))
         )
 
     def _contested(self, table: Table, rows: Mapping[int, Values]) -> set[int]:

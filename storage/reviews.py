@@ -3,10 +3,11 @@
 from collections.abc import Iterable
 from typing import Literal, get_args
 
-from sqlalchemy import Connection, insert
+from sqlalchemy import ColumnElement, Connection, false, true
 
+from storage.bulk import insert_rows
 from storage.classes import last_class_id
-from storage.history import Edit, rows_by_id
+from storage.history import Edit, among, rows_by_id
 from storage.schema.labels import reviews
 
 Status = Literal["new", "started", "done", "approved", "returned"]
@@ -19,29 +20,27 @@ AFTER_AN_EDIT = {"new": "started", "approved": "done"}
 
 def start_reviews(db: Connection, photo_ids: Iterable[int]) -> None:
     """Give newly added photos their status, which is new."""
-    if rows := [{"photo_id": photo_id} for photo_id in photo_ids]:
-        db.execute(insert(reviews), rows)
+    insert_rows(db, reviews, ["photo_id"], [(photo_id,) for photo_id in photo_ids])
 
 
-def finishes(was: Status, becomes: Status) -> bool:
-    """Whether the change says that everything on the photo has its box.
+def finished_by(status: Status) -> ColumnElement[bool]:
+    """The photos for which taking `status` says that everything on them has its box.
 
     Approving a done photo vouches for the annotator's work: it is no search for newer classes.
     """
-    return becomes == "done" or (becomes == "approved" and was not in FINISHED)
+    if status == "approved":
+        return reviews.c.status.not_in(FINISHED)
+    return true() if status == "done" else false()
 
 
 def set_status(
     edit: Edit, photo_ids: Iterable[int], status: Status, note: str = "", *, guarded: bool = True
-) -> list[int]:
-    """Return the photos that took the status."""
+) -> None:
+    chosen = among(reviews.c.photo_id, photo_ids)
     plain = {"status": status, "note": note, "reviewer": edit.signature.author}
     covering = {**plain, "last_class_id": last_class_id(edit.db)}
-    wanted = {
-        photo_id: covering if finishes(review["status"], status) else plain
-        for photo_id, review in rows_by_id(edit.db, reviews, photo_ids).items()
-    }
-    return edit.change(reviews, wanted, guarded=guarded)
+    edit.change_all(reviews, chosen & ~finished_by(status), plain, guarded=guarded)
+    edit.change_all(reviews, chosen & finished_by(status), covering, guarded=guarded)
 
 
 def mark_edited(edit: Edit, photo_ids: Iterable[int]) -> None:

@@ -48,7 +48,7 @@ class BulkStatus(Signed):
 @router.get("/surveys")
 def get_surveys(project: OpenProject) -> list[dict[str, Any]]:
     with project.reading() as db:
-        rows = db.execute(select(surveys.c["id", "name", "demo"]).order_by(surveys.c.id))
+        rows = db.execute(select(*surveys.c["id", "name", "demo"]).order_by(surveys.c.id))
         return [row._asdict() for row in rows]
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 from pydantic import BaseModel
-from sqlalchemy import Connection, func, literal_column, select
+from sqlalchemy import Connection, Integer, func, literal_column, select
 
 from annotator.workflows.review.assessment import Assessment
 from annotator.workflows.review.measures import COUNTS, MEASURE_COUNT, Kind, measure, sort_out
@@ -24,7 +24,7 @@ from storage.schema.photos import photos, surveys
 
 PHOTOS_AT_ONCE = 1000
 # Grows whenever a photo's predictions are stored.
-PREDICTION_NUMBER = literal_column("predicted.rowid")
+PREDICTION_NUMBER = literal_column("predicted.rowid", Integer)
 LAST_PREDICTION = select(func.max(PREDICTION_NUMBER)).select_from(predicted).scalar_subquery()
 
 _GLANCE = select(
@@ -91,7 +91,8 @@ class Catalogue:
         return self.status_bits & int(bits.sum()) > 0
 
     def having_class(self, class_id: int) -> np.ndarray:
-        return self.has_class[class_id : class_id + 1].any(axis=0)
+        is_held = class_id < len(self.has_class)
+        return self.has_class[class_id] if is_held else np.zeros(len(self.ids), bool)
 
     def named(self, text: str) -> np.ndarray:
         if self._search[0] != text:
@@ -149,7 +150,7 @@ class Catalogue:
         return things
 
     def _list_photos(self, db: Connection) -> None:
-        listed = select(photos.c["id", "survey_id", "name"], reviews.c.status).join(reviews)
+        listed = select(*photos.c["id", "survey_id", "name"], reviews.c.status).join(reviews)
         captured = listed.join(surveys).order_by(
             surveys.c.demo, photos.c.survey_id, photos.c.taken_at, photos.c.id
         )
@@ -189,7 +190,7 @@ class Catalogue:
 
     def _follow_edits(self, db: Connection) -> None:
         edited = select(changes.c.photo_id).where(changes.c.edit_id > self.seen.revision)
-        rows = select(reviews.c["photo_id", "status"]).where(reviews.c.photo_id.in_(edited))
+        rows = select(*reviews.c["photo_id", "status"]).where(reviews.c.photo_id.in_(edited))
         statuses = dict(db.execute(rows).all())
         changed = self.rows_of(list(statuses))
         self.status_bits[changed] = _as_bits(statuses.values())

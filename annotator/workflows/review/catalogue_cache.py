@@ -65,7 +65,7 @@ def _landmarks(db: Connection, catalogue: Catalogue) -> str:
     """The last rows that were seen. A database that was restored from a backup has others."""
     queries = (
         select(edits.c.key).where(edits.c.id == catalogue.seen.revision),
-        select(predicted).where(catalogue.seen.last_prediction == PREDICTION_NUMBER),
+        select(predicted).where(PREDICTION_NUMBER.is_(catalogue.seen.last_prediction)),
         select(photos.c.fingerprint).where(photos.c.id == int(catalogue.ids.max(initial=0))),
     )
     return repr([db.execute(query).all() for query in queries])

@@ -71,7 +71,7 @@ def outcome(db: Connection, edit_id: int) -> Outcome:
 
 def apply_ops(db: Connection, signature: Signature, ops: Sequence[Op]) -> int:
     """Make one edit of `ops`. Labels change first, in order, and statuses after them."""
-    counts = Counter(op.status if isinstance(op, SetStatus) else op.op for op in ops)
+    counts: Counter[str] = Counter(op.status if isinstance(op, SetStatus) else op.op for op in ops)
     edit = Edit(db, signature, describe(counts))
     relabelled: set[int] = set()
     label_ops = (op for op in ops if not isinstance(op, SetStatus))
@@ -147,7 +147,7 @@ def _checked(db: Connection, rows: list[dict[str, Any]]) -> list[dict[str, Any]]
 
 def _sizes(db: Connection, photo_ids: Iterable[int]) -> dict[int, tuple[int, int]]:
     wanted = set(photo_ids)
-    rows = db.execute(select(photos.c["id", "width", "height"]).where(among(photos.c.id, wanted)))
+    rows = db.execute(select(*photos.c["id", "width", "height"]).where(among(photos.c.id, wanted)))
     sizes = {photo_id: (width, height) for photo_id, width, height in rows}
     if missing := wanted - sizes.keys():
         raise WorkflowError(f"There is no photo {min(missing)} in this project.")

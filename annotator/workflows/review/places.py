@@ -82,14 +82,14 @@ class Places:
         return np.unique(self.ids[pairs.a[same_class & (pairs.iou >= iou)]]).tolist()
 
 
-def live_places(db: Connection, table: Table, photo_ids: Sequence[int]) -> Places:
+def live_places(db: Connection, table: Table, photo_ids: Iterable[int]) -> Places:
     """The rows of boxes, rejections or undecided that are not deleted."""
     ignored = boxes.c.ignored | classes.c.ignored if table is boxes else literal(False)
     return _load(db, table, photo_ids, literal(1), ignored, ~table.c.deleted)
 
 
 def predicted_places(
-    db: Connection, model_id: int, photo_ids: Sequence[int], lowest_score: float
+    db: Connection, model_id: int, photo_ids: Iterable[int], lowest_score: float
 ) -> Places:
     score = predictions.c.score
     wanted = (predictions.c.model_id == model_id) & (score >= lowest_score)
@@ -99,7 +99,7 @@ def predicted_places(
 def _load(
     db: Connection,
     table: Table,
-    photo_ids: Sequence[int],
+    photo_ids: Iterable[int],
     score: ColumnElement[Any],
     ignored: ColumnElement[bool],
     wanted: ColumnElement[bool],
@@ -108,4 +108,4 @@ def _load(
     rows = select(*columns, score, ignored).join_from(table, classes)
     with db.execute(rows.where(among(table.c.photo_id, photo_ids), wanted)) as result:
         # Plain numbers need no `Row`, which would take as long as the query.
-        return Places.of(result.cursor)
+        return Places.of(iter(result.cursor.fetchone, None))

@@ -116,7 +116,8 @@ def _needs_starters(catalogue: Catalogue, db: Connection) -> bool:
 def _describe(catalogue: Catalogue, db: Connection, rows: np.ndarray) -> list[dict[str, Any]]:
     ids = catalogue.ids[rows].tolist()
     listed = select(
-        photos.c["id", "survey_id", "name", "fingerprint"], reviews.c["status", "reviewer", "note"]
+        *photos.c["id", "survey_id", "name", "fingerprint"],
+        *reviews.c["status", "reviewer", "note"],
     )
     stored = {
         row.id: row for row in db.execute(listed.join(reviews).where(among(photos.c.id, ids)))

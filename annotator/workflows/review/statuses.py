@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 import numpy as np
-from sqlalchemy import select
+from sqlalchemy import ColumnElement, select
 
 from annotator.workflows.review.assessment import Assessment
 from annotator.workflows.review.places import live_places
 from storage.history import Edit, among
 from storage.models import get_active
-from storage.reviews import Status, finishes, set_status
+from storage.reviews import Status, finished_by, set_status
 from storage.schema.labels import reviews, undecided
 
 PHOTOS_AT_ONCE = 2000
@@ -23,21 +23,23 @@ def change_status(
     threshold: float | None = None,
 ) -> None:
     """`threshold` is where the reviewer's slider stood. The model's counts too, if it is lower."""
-    rows = select(reviews.c.photo_id, reviews.c.status).where(among(reviews.c.photo_id, photo_ids))
-    current = dict(edit.db.execute(rows).all())
+
+    def those(condition: ColumnElement[bool]) -> set[int]:
+        chosen = select(reviews.c.photo_id).where(among(reviews.c.photo_id, photo_ids))
+        return set(edit.db.scalars(chosen.where(condition)))
+
+    # Also where the status will be refused, since the reviewer may yet insist on it.
+    edit.add(undecided, _proposals(edit, sorted(those(finished_by(status))), threshold))
+    guarded = set(photo_ids)
     if status == "approved":
-        current = {photo_id: was for photo_id, was in current.items() if was != status}
-    # Two people may finish a photo together, but nobody approves or overrules what they never saw.
-    free = {
-        photo_id
-        for photo_id, was in current.items()
-        if status == "done" and was in ("new", "started", "done")
-    }
-    finishing = [photo_id for photo_id, was in current.items() if finishes(was, status)]
-    # Also where the status is refused, since the reviewer may yet insist on it.
-    edit.add(undecided, _proposals(edit, finishing, threshold))
-    set_status(edit, free, status, note, guarded=False)
-    set_status(edit, current.keys() - free, status, note)
+        guarded -= those(reviews.c.status == status)
+    elif status == "done":
+        # Two people may finish a photo together; an inspector's word is not overruled unseen.
+        free = those(reviews.c.status.not_in(("approved", "returned")))
+        set_status(edit, free, status, note, guarded=False)
+        guarded -= free
+    if guarded:
+        set_status(edit, guarded, status, note)
 
 
 def retire_undecided(edit: Edit, photo_ids: Sequence[int]) -> None:

@@ -18,7 +18,7 @@ def photo_history(db: Connection, photo_id: int) -> list[dict[str, Any]]:
     of_review = applied & (changes.c.kind == reviews.name)
     rows = db.execute(
         select(
-            edits.c["id", "author", "at", "action"],
+            *edits.c["id", "author", "at", "action"],
             stands(edits.c.id).label("stands"),
             func.count().filter(changes.c.refused).label("refused"),
             func.max(changes.c.after["note"].as_string()).filter(of_review).label("note"),

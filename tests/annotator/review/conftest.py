@@ -1,5 +1,6 @@
 import pytest
 
+from tests.factories import add_photo
 from tests.review_window import Window, review_client
 
 
@@ -19,3 +20,12 @@ def ann(client):
 @pytest.fixture
 def bob(client):
     return Window(client, "Bob")
+
+
+@pytest.fixture
+def photo(project, ann, bob):
+    """New and empty, and open in both windows."""
+    photo_id = add_photo(project, status="new").id
+    ann.open(photo_id)
+    bob.open(photo_id)
+    return photo_id

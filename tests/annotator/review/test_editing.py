@@ -1,19 +1,9 @@
 import pytest
 
 from annotator.workflows.truth import truths_of
-from tests.factories import add_photo
 from tests.review_window import Window, new_model, place
 
 A, B, C = [10, 10, 50, 30], [100, 100, 160, 130], [200, 50, 260, 80]
-
-
-@pytest.fixture
-def photo(project, ann, bob):
-    """New and empty, and open in both windows."""
-    photo_id = add_photo(project, status="new").id
-    ann.open(photo_id)
-    bob.open(photo_id)
-    return photo_id
 
 
 @pytest.fixture

@@ -13,11 +13,6 @@ NEAR_A = [14, 10, 54, 30]
 
 
 @pytest.fixture
-def photo(project):
-    return add_photo(project, status="new").id
-
-
-@pytest.fixture
 def truth(project, photo):
     def read():
         with project.reading() as db:

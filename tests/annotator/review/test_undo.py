@@ -12,14 +12,6 @@ from tests.review_window import Window, place
 A, B, C = [10, 10, 50, 30], [100, 100, 160, 130], [200, 50, 260, 80]
 
 
-@pytest.fixture
-def photo(project, ann, bob):
-    photo_id = add_photo(project, status="new").id
-    ann.open(photo_id)
-    bob.open(photo_id)
-    return photo_id
-
-
 def labels(state):
     return [state[part] for part in ("boxes", "rejections", "status", "note", "reviewer")]
 

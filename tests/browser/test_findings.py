@@ -43,7 +43,7 @@ def test_from_flagging_to_the_report(project, server, page):
 
     keys.press("c")
     page.get_by_role("button", name="Boxes", exact=True).click()
-    page.locator(".wall img").nth(2).click()
+    page.locator(".wall-tile").nth(2).click()
     keys.press("g")
     expect(page.get_by_role("radio", name="broken")).to_be_focused()
     keys.press("Enter")

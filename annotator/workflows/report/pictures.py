@@ -1,25 +1,30 @@
 """The report's pictures. Each photo is decoded once, however many findings it shows."""
 
+import math
 import os
 from base64 import b64encode
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from annotator.errors import explain
 from annotator.jobs.progress import Progress
-from annotator.workflows.crops import Crop, as_jpeg, cut_crops
+from annotator.workflows.crops import Crop, as_jpeg
 from storage.errors import StorageError
 from storage.findings import Finding, Sighting
+from storage.photos.records import Photo
 from storage.project import Project
 
-CLOSE_UP_SIZE = 640
+CLOSE_UP_SIZE = 560
 CONTEXT_SIZE = 480
 FURTHER_SIZE = 200
 FURTHER_SIGHTINGS = 4
-QUALITY = 78
+QUALITY = 75
+# Across each pixel of a picture.
+MOST_SAMPLES = 4
 # Each thread holds a decoded photo, of up to 165 MB.
 MOST_THREADS = 4
 
@@ -62,12 +67,29 @@ def _pictures(project: Project, sightings: list[Sighting], leading: set[int]) ->
     crops = [
         Crop(each.xyxy, CLOSE_UP_SIZE if each.id in leading else FURTHER_SIZE) for each in sightings
     ]
-    whole = Crop((0, 0, *photo.size_wh), CONTEXT_SIZE)
-    *close_ups, context = map(_data_url, cut_crops(project, photo, [*crops, whole]))
+    crops.append(Crop((0, 0, *photo.size_wh), CONTEXT_SIZE))
+    reduction = min(crop.reduction(photo.size_wh) for crop in crops)
+    pixels = photo.pixels(project.folder, reduction)
+    *close_ups, context = (_data_url(_cut(pixels, reduction, crop, photo)) for crop in crops)
     return {
         each.id: Picture(close_up, context if each.id in leading else None)
         for each, close_up in zip(sightings, close_ups, strict=True)
     }
+
+
+def _cut(pixels: np.ndarray, reduction: int, crop: Crop, photo: Photo) -> np.ndarray:
+    """Like `Crop.cut`, whose exact averaging would take as long as the decoding.
+
+    This samples a multiple of the wanted size and halves it, which OpenCV does far faster.
+    """
+    left, top, right, bottom = (side / reduction for side in crop.window(photo.size_wh))
+    window = pixels[int(top) : math.ceil(bottom), int(left) : math.ceil(right)]
+    width, height = crop.shape_wh(photo.size_wh)
+    samples = min(crop.reduction(photo.size_wh) // reduction, MOST_SAMPLES)
+    picture = cv2.resize(window, (width * samples, height * samples))
+    while picture.shape[1] > width:
+        picture = cv2.resize(picture, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    return picture
 
 
 def _data_url(pixels: np.ndarray) -> str:

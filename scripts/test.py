@@ -5,15 +5,13 @@ import sys
 
 from environment import PYTHON, ROOT, install, install_chromium
 
+# import-linter has no `python -m` entry.
+LINT_IMPORTS = "from importlinter.cli import lint_imports_command; lint_imports_command()"
 CHECKS = {
     "lint": ["-m", "ruff", "check", "."],
     "format": ["-m", "ruff", "format", "--check", "."],
     "types": ["-m", "mypy"],
-    "imports": [
-        "-c",
-        "from importlinter.cli import lint_imports_command as lint; lint()",
-        "--no-logo",
-    ],
+    "imports": ["-c", LINT_IMPORTS, "--no-logo"],
     "tests": ["-m", "pytest", *sys.argv[1:]],
 }
 

@@ -10,6 +10,7 @@ import plotly.graph_objects as go
 from annotator.jobs.job import Result
 from annotator.ui.page import TRUTH_BLUE, Page, figure, notice
 from annotator.ui.scoreboard import Scoreboard, rows_of, score_table
+from annotator.wording import counted
 from annotator.workflows import insight
 from annotator.workflows.insight import Census
 from detector.challenges import CLUSTER, DISTANT_SHARE
@@ -45,10 +46,10 @@ def _show_census(census: Census) -> tuple[Any, ...]:
     if not boxes:
         empty = notice("Mark some photos with boxes as done to see their sizes and classes here.")
         return empty, gr.Plot(visible=False), gr.Plot(visible=False)
-    photos = "a sample of " * census.sampled + f"{census.photos:,} done photos"
+    photos = "a sample of " * census.sampled + counted(census.photos, "done photo")
     distant = np.mean(census.relative_areas < DISTANT_SHARE)
     return (
-        f'<p class="muted">{boxes:,} boxes on {photos}; {distant:.0%} of them are distant.</p>',
+        f'<p class="muted">{counted(boxes, "box", "boxes")} on {photos}, {distant:.0%} distant.</p>',
         gr.Plot(size_plot(census), visible=True),
         gr.Plot(class_plot(census), visible=True),
     )

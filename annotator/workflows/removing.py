@@ -128,7 +128,7 @@ def _remove(project: Project, survey: str | int, progress: Progress) -> Result:
         going = list_photos(db, photos.c.survey_id == row.id)
     aside = project.folder / REMOVED_FOLDER / safe_name(row.name)
     headline = f"Removed {row.name} and its {counted(len(going), 'photo')}."
-    result = _nothing() | {"photos": len(going), "headline": headline}
+    result: Result = _nothing() | {"photos": len(going), "headline": headline}
     for start in range(0, len(going), BATCH_PHOTOS):
         progress.update(start, len(going), f"Removing {row.name}")
         batch = going[start : start + BATCH_PHOTOS]

@@ -7,7 +7,7 @@ from pathlib import PurePath
 from sqlalchemy import Connection, func, select
 
 from annotator.errors import WorkflowError
-from storage.photos.records import list_photos
+from storage.photos.records import Photo, list_photos
 from storage.project import Project
 from storage.reviews import FINISHED
 from storage.schema.labels import reviews
@@ -23,7 +23,7 @@ class Survey:
     photos: int
     done: int
     first_photo_id: int | None
-    # The folder of its first photo, or None when the project keeps that photo.
+    # The folder of its first and last photos, or None when the project keeps them.
     place: str | None
     # Its first or last photo is gone or changed. `lineside check` looks at every photo.
     missing: bool
@@ -53,18 +53,25 @@ def list_surveys(project: Project) -> list[Survey]:
         for row in db.execute(select(surveys).order_by(surveys.c.id.desc())):
             count, *end_ids = extent_of.get(row.id, (0,))
             ends = list_photos(db, photos.c.id.in_(end_ids))
-            outside = [str(PurePath(photo.path).parent) for photo in ends if not photo.copied]
             listed.append(
                 Survey(
                     **row._mapping,
                     photos=count,
                     done=done.get(row.id, 0),
                     first_photo_id=min(end_ids, default=None),
-                    place=next(iter(outside), None),
+                    place=_place(ends),
                     missing=not all(photo.is_at_hand(project.folder) for photo in ends),
                 )
             )
         return listed
+
+
+def _place(ends: list[Photo]) -> str | None:
+    folders = [PurePath(photo.path).parent for photo in ends if not photo.copied]
+    if not folders:
+        return None
+    shared = filter(folders[-1].is_relative_to, (folders[0], *folders[0].parents))
+    return str(next(shared, folders[0]))
 
 
 def list_imports(project: Project, most: int = 10) -> list[Import]:

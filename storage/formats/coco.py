@@ -11,8 +11,10 @@ from storage.formats.sheet import MALFORMED, Label, Sheet, pairs, split_named
 NAME = "COCO"
 Document = dict[str, Any]
 
-_KEYS = ("images", "annotations", "categories", "id", "name", "file_name", "width", "height")
-_KEYS += ("image_id", "category_id", "bbox", "segmentation", "iscrowd", "score")
+_KEYS = (
+    *("images", "annotations", "categories", "id", "name", "file_name", "width", "height"),
+    *("image_id", "category_id", "bbox", "segmentation", "iscrowd", "score"),
+)
 _SPELLINGS = {key.replace("_", ""): key for key in _KEYS} | {
     "imagename": "file_name",
     "imgid": "image_id",

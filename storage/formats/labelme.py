@@ -43,7 +43,7 @@ def photo_place(entry: Entry) -> PurePosixPath:
 
 def write(folder: Path, entries: list[Entry], classes: list[str]) -> None:
     for entry in entries:
-        document = {
+        document: dict[str, Any] = {
             "version": "5.5.0",
             "flags": {},
             "shapes": [_shape(label) for label in entry.labels],

@@ -2,11 +2,11 @@
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from fnmatch import fnmatchcase, translate
 from pathlib import Path
-from typing import Any
 from xml.etree import ElementTree
 
 import orjson
@@ -210,7 +210,7 @@ def _failed(file: str, error: Exception, format: str = "") -> Sheet:
 
 def _mark_scored(sheets: list[Sheet]) -> None:
     """Tell a model's output from labels, and a model's "nothing" from a person's."""
-    groups: dict[Any, list[Sheet]] = {}
+    groups: dict[str, list[Sheet]] = defaultdict(list)
     for sheet in sheets:
         scores = {label.score for label in sheet.labels}
         # A box without a score shows a person's hand. Some tools score every drawn box 1.
@@ -218,8 +218,9 @@ def _mark_scored(sheets: list[Sheet]) -> None:
             sheet.scored = None not in scores
             if not sheet.scored:
                 sheet.remark("Some boxes have a model's score and some none; all count as labels.")
-        group = (sheet.file.rpartition(os.sep)[0], sheet.file[-4:]) if sheet.alone else sheet.file
-        groups.setdefault(group, []).append(sheet)
+        # One model writes one file, or one folder of files of a kind.
+        folder = sheet.file.rpartition(os.sep)[0]
+        groups[folder + sheet.file[-4:] if sheet.alone else sheet.file].append(sheet)
     for group in groups.values():
         filled = [sheet.scored for sheet in group if sheet.labels]
         if filled and all(filled) and group[0].format != label_studio.NAME:

@@ -88,7 +88,8 @@ def _add(sheet: Sheet, fields: list[str], legend: Legend | None) -> None:
     else:
         x, y, width, height = values
         across, down = width / 2, height / 2
-        sheet.labels.append(Label(name, x - across, y - down, x + across, y + down, False, score))
+        row = name, x - across, y - down, x + across, y + down, False, score
+        sheet.labels.append(Label._make(row))
 
 
 def _unnamed(class_id: float) -> str | None:

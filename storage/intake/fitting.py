@@ -35,7 +35,7 @@ def _is_name(name: str) -> bool:
 
 def _scaled(labels: list[Label], across: float, down: float) -> list[Label]:
     return [
-        Label(name, x1 * across, y1 * down, x2 * across, y2 * down, ignored, score)
+        Label._make((name, x1 * across, y1 * down, x2 * across, y2 * down, ignored, score))
         for name, x1, y1, x2, y2, ignored, score in labels
     ]
 

@@ -73,7 +73,7 @@ class Holdings:
 
     def _read_reviews(self, db: Connection) -> None:
         firsts = first_ids(db)
-        query = select(*reviews.c["photo_id", "status", "last_class_id"], worked_on())
+        query = select(reviews.c.photo_id, reviews.c.status, reviews.c.last_class_id, worked_on())
         query = query.where(among(reviews.c.photo_id, self.of))
         for photo_id, status, last_class_id, touched in db.execute(query):
             held = self.of[photo_id]

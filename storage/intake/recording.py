@@ -11,6 +11,7 @@ from itertools import count
 
 from sqlalchemy import Column, Connection, bindparam, func, insert, select, update
 
+from storage.bulk import insert_rows
 from storage.classes import ensure_classes, ids_by_key, name_key
 from storage.formats.sheet import Sheet
 from storage.history import Edit, Signature
@@ -18,6 +19,7 @@ from storage.intake.arrivals import Arrival
 from storage.intake.choosing import class_keys
 from storage.intake.holdings import ACTION, Holdings
 from storage.intake.summary import Summary
+from storage.photos.capture import Capture
 from storage.project import now
 from storage.reviews import mark_edited, set_status, start_reviews
 from storage.schema.labels import boxes
@@ -25,6 +27,12 @@ from storage.schema.photos import imported_labels, imports, photos, surveys
 
 # Photos and boxes in one transaction: few enough that an editor's save is not kept waiting.
 BATCH_ROWS = 10_000
+
+_PHOTO_COLUMNS = (
+    *("survey_id", "fingerprint", "path", "name", "width", "height", "file_size", "modified_ns"),
+    *("split", *Capture._fields),
+)
+_BOX_COLUMNS = ("photo_id", "class_id", "x1", "y1", "x2", "y2", "ignored", "origin", "revision")
 
 
 def batches(arrivals: list[Arrival]) -> Iterator[list[Arrival]]:
@@ -117,22 +125,7 @@ class Recorder:
             return
         survey_id = self._survey(db)
         last_id = db.scalar(select(func.max(photos.c.id))) or 0
-        rows = [
-            {
-                "survey_id": survey_id,
-                "fingerprint": each.fingerprint,
-                "path": each.path,
-                "name": each.file.rpartition(os.sep)[2],
-                "width": each.header.width,
-                "height": each.header.height,
-                "file_size": each.file_size,
-                "modified_ns": each.modified_ns,
-                "split": each.split,
-                **each.header.capture._asdict(),
-            }
-            for each in new
-        ]
-        db.execute(insert(photos), rows)
+        insert_rows(db, photos, _PHOTO_COLUMNS, [_photo_row(survey_id, each) for each in new])
         made = select(photos.c.fingerprint, photos.c.id).where(photos.c.id > last_id)
         ids = dict(db.execute(made).all())
         start_reviews(db, ids.values())
@@ -193,38 +186,36 @@ class Recorder:
         return accepted
 
     def _add_boxes(self, edit: Edit, taken: list[tuple[int, Sheet]]) -> None:
-        names = dict.fromkeys(label.name for _, sheet in taken for label in sheet.labels)
-        class_ids = ensure_classes(edit.db, names)
+        db = edit.db
+        class_ids = ensure_classes(db, {label.name for _, sheet in taken for label in sheet.labels})
         rows = [
-            {
-                "photo_id": photo_id,
-                "class_id": class_ids[name],
-                "x1": x1,
-                "y1": y1,
-                "x2": x2,
-                "y2": y2,
-                "ignored": ignored,
-                "origin": "imported",
-            }
+            (photo_id, class_ids[name], x1, y1, x2, y2, ignored, "imported", edit.id)
             for photo_id, sheet in taken
             for name, x1, y1, x2, y2, ignored, _ in sheet.labels
         ]
-        edit.add(boxes, rows)
-        receipts = [
-            {
-                "import_id": self.import_id,
-                "photo_id": photo_id,
-                "classes": " ".join(class_keys(sheet)),
-            }
-            for photo_id, sheet in taken
-        ]
-        edit.db.execute(insert(imported_labels), receipts)
+        last_id = db.scalar(select(func.max(boxes.c.id))) or 0
+        insert_rows(db, boxes, _BOX_COLUMNS, rows)
+        edit.added(boxes, boxes.c.id > last_id)
+        receipts = [(self.import_id, each, " ".join(class_keys(sheet))) for each, sheet in taken]
+        insert_rows(db, imported_labels, ("import_id", "photo_id", "classes"), receipts)
         self.added["boxes"] += len(rows)
         enclosed = sum(sheet.enclosed for _, sheet in taken)
         self.summary.count(
             "Polygons and rotated shapes that became their enclosing boxes", enclosed
         )
-        self.summary.count("Ignore regions", sum(row["ignored"] for row in rows))
+        self.summary.count("Ignore regions", sum(row[6] for row in rows))
+
+
+def _photo_row(survey_id: int, arrival: Arrival) -> tuple[object, ...]:
+    width, height, (orientation, taken_at, *place) = arrival.header
+    name = arrival.file.rpartition(os.sep)[2]
+    return (
+        *(survey_id, arrival.fingerprint, arrival.path, name, width, height),
+        *(arrival.file_size, arrival.modified_ns, arrival.split, orientation),
+        # As SQLAlchemy writes a time, so that the two compare.
+        taken_at and taken_at.isoformat(" ", "microseconds"),
+        *place,
+    )
 
 
 def _outcome(arrival: Arrival, held: Holdings) -> str | None:

@@ -27,8 +27,8 @@ def outputs(arrivals: list[Arrival]) -> Iterator[tuple[str, str, Output]]:
     for arrival in arrivals:
         for sheet in arrival.scored_sheets:
             file = Path(sheet.file)
-            place = file.parent if sheet.alone else file.with_suffix("")
-            by_place[str(place)].setdefault(arrival.fingerprint, sheet.labels)
+            place = str(file.parent if sheet.alone else file.with_suffix(""))
+            by_place[place].setdefault(arrival.fingerprint, sheet.labels)
     for place, output in by_place.items():
         # Known by its content, so that importing it again makes no second model.
         identity = fingerprint(repr(sorted(output.items())).encode())

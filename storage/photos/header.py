@@ -97,20 +97,19 @@ def _read_other(content: bytes) -> tuple[int, int, bytes, bytes]:
     try:
         with warnings.catch_warnings(action="ignore"):
             picture = _OTHER_KINDS[content[:2]](io.BytesIO(content))
-        size, exif, xmp = picture.size, picture.info.get("exif", b""), picture.info.get("xmp", b"")
+        width, height = picture.size
+        exif, xmp = picture.info.get("exif", b""), picture.info.get("xmp", b"")
         if picture.format == "TIFF":
-            # A TIFF file is laid out as an EXIF block, and Pillow has already turned its size.
-            size, exif = (
-                (picture.tag_v2[Base.ImageWidth], picture.tag_v2[Base.ImageLength]),
-                content,
-            )
-        _check_size(*size)
+            # Pillow has already turned its size. The whole file is laid out as an EXIF block.
+            width, height = picture.tag_v2[Base.ImageWidth], picture.tag_v2[Base.ImageLength]
+            exif = content
+        _check_size(width, height)
         whole = _is_whole(picture, content)
     except (ArithmeticError, LookupError, OSError, SyntaxError, TypeError, ValueError):
         raise StorageError(DAMAGED) from None
     if not whole:
         raise StorageError(CUT_OFF)
-    return *size, exif, xmp if isinstance(xmp, bytes) else b""
+    return width, height, exif, xmp if isinstance(xmp, bytes) else b""
 
 
 def _is_whole(picture: Any, content: bytes) -> bool:

@@ -47,7 +47,8 @@ def build(page: Page) -> None:
         _start(page.project, partial(import_photos, paths=paths, folders=page.folders, **options))
 
     def import_dropped(request: gr.Request, files: list[str], *chosen: Any) -> None:
-        options = _options(request, *chosen) | {"copy": True}
+        options = _options(request, *chosen)
+        options["copy"] = True
         options["survey"] = options["survey"] or f"Dropped {datetime.now():%Y-%m-%d %H:%M}"
         _start(page.project, partial(import_photos, paths=list(map(str, files)), **options))
 
@@ -100,9 +101,7 @@ def _settings() -> list[Any]:
             gr.Textbox("", label="Survey name", placeholder="The folder's name", max_lines=1),
             gr.Dropdown(list(_COPY), label="Copy photos into the project"),
             gr.Dropdown(splits, value="", label="Split"),
-            gr.Textbox(
-                "", label="Class that marks regions to ignore", placeholder="DontCare", max_lines=1
-            ),
+            gr.Textbox("", label="Class of ignore regions", placeholder="DontCare", max_lines=1),
             gr.Checkbox(label="The labels still need review"),
         ]
 
@@ -116,7 +115,7 @@ def _options(
         "split": split or None,
         "ignore": [ignore] if ignore.strip() else [],
         "unreviewed": unreviewed,
-        "author": author_of(request),
+        "author": author_of(request.request),
     }
 
 

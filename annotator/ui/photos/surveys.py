@@ -37,8 +37,9 @@ def build(page: Page, timer: gr.Timer, status: gr.HTML) -> None:
             case "remove":
                 start_job(project, JOB, partial(remove_survey, survey=chosen, force=_warned(event)))
             case "take-back":
-                options = {"force": _warned(event), "author": author_of(request)}
-                start_job(project, JOB, partial(take_back, import_id=chosen, **options))
+                author = author_of(request.request)
+                work = partial(take_back, import_id=chosen, force=_warned(event), author=author)
+                start_job(project, JOB, work)
         return _table(project)
 
     outputs = [shown, status, table]

@@ -76,8 +76,8 @@ def select_boxes(db: Connection, chosen: Filter) -> Selection:
     labels = defaultdict(list)
     # Proposals left undecided on a done photo are ignore regions, as they are in training.
     for table, ignored in ((boxes, boxes.c.ignored | classes.c.ignored), (undecided, true())):
-        for photo_id, class_id, *rest in _live(db, table, ids, ignored):
-            labels[photo_id].append(Label(names[class_id], *rest))
+        for row in _live(db, table, ids, ignored):
+            labels[row.photo_id].append(Label(names[row.class_id], *row[2:]))
     done = set(db.scalars(select(photos.c.id).where(_has_status(*FINISHED))))
     return Selection(listed, labels, set(ids) - done, names)
 

@@ -1,8 +1,10 @@
 """Import photos, and the labels found with them."""
 
+import gc
 import getpass
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -27,6 +29,17 @@ _STOPPED = "The import was stopped. Run it again to add the rest."
 _SAYS_LITTLE = re.compile(r"(jpeg)?images|photos|labels|annotations|dcim|\d{3}media", re.IGNORECASE)
 
 
+@contextmanager
+def _without_cycle_collection() -> Iterator[None]:
+    """An import keeps millions of small objects, which the collector would search over and over."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
+@_without_cycle_collection()
 def import_photos(
     project: Project,
     paths: Sequence[Path | str],
@@ -62,9 +75,10 @@ def import_photos(
             ignore_class(db, class_id)
     stopped = _record(project, recorder, gathering.arrivals, progress)
     added = {kind: recorder.added[kind] for kind in ("photos", "boxes", "predictions")}
-    photos, boxes = counted(added["photos"], "photo"), counted(added["boxes"], "box", "boxes")
+    nouns = {"photos": "photo", "boxes": "box", "predictions": "prediction"}
+    parts = [counted(number, nouns[kind], kind) for kind, number in added.items() if number]
     return added | {
-        "headline": f"Added {photos} and {boxes}.",
+        "headline": f"Added {' and '.join(parts) or 'no new photo or box'}.",
         "problems": summary.problems(),
         "notes": summary.notes() + [_STOPPED] * stopped,
         "survey_id": recorder.survey_id,

@@ -81,7 +81,7 @@ class Hands:
             else:
                 worst = min(pairs, key=lambda row: iou(found, truth)[row, pairs[row]])
                 self._adjust(photo, found[worst], truth[pairs[worst]])
-        raise RuntimeError(f"{photo.name} could not be put right.")
+        raise RuntimeError(f"{photo.name} could not be put right: {found} for {truth}.")
 
     def _adjust(self, photo: Photo, box: np.ndarray, wanted: np.ndarray) -> None:
         def after(handle: np.ndarray) -> np.ndarray:
@@ -121,25 +121,29 @@ def photo_by_photo(hands: Hands, truths: Truths) -> None:
         threshold = state["model"]["threshold"]
         shown = corners_of([each for each in state["predictions"] if each["score"] >= threshold])
         useful = pair_up(shown, truth, USEFUL_IOU)
-        if is_right(shown, truth):
+        _reject(hands, [row not in useful for row in range(len(shown))])
+        if is_right(shown[list(useful)], truth):
             hands.press("Shift+Enter")
             continue
-        if len(useful) < len(shown):
-            _tour(hands, shown, useful, threshold)
-        elif useful:
+        if useful:
             hands.press("Shift+Y")
         hands.correct(photo, truth)
         hands.press("Enter")
 
 
-def _tour(hands: Hands, shown: np.ndarray, useful: dict[int, int], threshold: float) -> None:
-    """Answer each proposal in turn. Accepting one may settle others, which are then skipped."""
-    hands.press("Tab")
-    for number, xyxy in enumerate(shown.tolist()):
-        state = hands.editor.state()
-        here = next(each for each in state["predictions"] if each["xyxy"] == xyxy)
-        if here["proposal"] and here["score"] >= threshold:
-            hands.press("y" if number in useful else "x")
+def _reject(hands: Hands, unwanted: list[bool]) -> None:
+    """Go backwards round the proposals, since the least sure are the likeliest to be wrong."""
+    here = 0
+    selected = False
+    while any(unwanted):
+        if selected and unwanted[here]:
+            hands.press("x")
+            hands.editor.wait_for()
+            unwanted.pop(here)
+        else:
+            hands.press("Shift+Tab")
+            here, selected = here - 1, True
+        here %= max(len(unwanted), 1)
 
 
 def wall_first(hands: Hands, truths: Truths) -> None:

@@ -1,7 +1,6 @@
 """How photos' predictions stand against what people have said of them."""
 
 from collections.abc import Iterable
-from typing import Self
 
 import numpy as np
 from sqlalchemy import Connection, select
@@ -18,14 +17,15 @@ from storage.schema.labels import boxes, rejections, reviews, undecided
 LOWEST_SCORE = 0.05
 # Two rectangles this alike are one prediction, seen twice.
 SAME_IOU = 0.95
-# A prediction this far inside a box of its class is a piece of that object.
-PIECE_SHARE = 0.7
 
 
 class Assessment:
     """Any number of photos at once. Each array follows `predictions` unless it says otherwise."""
 
-    def __init__(self, db: Connection, photo_ids: Iterable[int], predictions: Places) -> None:
+    def __init__(
+        self, db: Connection, photo_ids: Iterable[int], model_id: int | None, threshold: float
+    ) -> None:
+        """The model's predictions are taken down to the slider's end, or a lower `threshold`."""
         rows = db.execute(
             select(reviews.c.photo_id, reviews.c.status.in_(FINISHED), reviews.c.last_class_id)
             .where(among(reviews.c.photo_id, photo_ids))
@@ -35,23 +35,22 @@ class Assessment:
         self.photo_ids, finished, last_class_ids = table.T
         # One for each of `photo_ids`.
         self.finished = finished.astype(bool)
+        predictions = predicted_places(db, model_id, self.photo_ids, min(threshold, LOWEST_SCORE))
         self.predictions = predictions[~predictions.ignored]
         labels = live_places(db, boxes, self.photo_ids)
         self.boxes, self.regions = labels[~labels.ignored], labels[labels.ignored]
         self.rejections = live_places(db, rejections, self.photo_ids)
         self.undecided = live_places(db, undecided, self.photo_ids)
 
-        self._matching = self._match()
-        verdicts = self._matching.verdicts()
+        matching = self._match()
+        verdicts = matching.verdicts()
+        # One for each of `boxes`, at the threshold.
+        self.box_verdicts = matching.verdicts(threshold).of_boxes
         self.verdicts = verdicts.of_predictions
         # An index into `boxes`, or -1.
         self.box_of = verdicts.box_of_prediction
         # An index into `rejections`, or -1.
         self.rejection_of = self._find_rejections()
-        # Neither a box nor a rejection answers it.
-        self.unanswered = (
-            (self.verdicts == Verdict.FALSE_ALARM) & (self.rejection_of < 0) & ~self._doubles()
-        )
         places = self.rows_of(self.predictions)
         firsts = first_ids(db)
         first_id = np.array([firsts[each] for each in self.predictions.boxes.classes.tolist()])
@@ -60,28 +59,11 @@ class Assessment:
         self.judged = (
             self.finished[places] & (first_id <= last_class_ids[places]) & ~self.left_undecided
         )
-        self.proposals = self.unanswered & ~self.judged
-
-    @classmethod
-    def of_model(
-        cls,
-        db: Connection,
-        photo_ids: Iterable[int],
-        model_id: int | None,
-        threshold: float = LOWEST_SCORE,
-    ) -> Self:
-        """With a model's predictions, down to the slider's end or a lower `threshold`."""
-        ids = list(photo_ids)
-        if model_id is None:
-            return cls(db, ids, Places.of([]))
-        return cls(db, ids, predicted_places(db, model_id, ids, min(threshold, LOWEST_SCORE)))
+        self.proposals = self._boxless() & (self.rejection_of < 0) & ~self.judged
 
     def rows_of(self, places: Places) -> np.ndarray:
         """Each place's index into `photo_ids`."""
         return np.searchsorted(self.photo_ids, places.photo_ids)
-
-    def box_verdicts(self, threshold: float) -> np.ndarray:
-        return self._matching.verdicts(threshold).of_boxes
 
     def box_scores(self) -> np.ndarray:
         """For each box, the score of its surest prediction, or 0."""
@@ -111,11 +93,20 @@ class Assessment:
             rejection_of[chosen.a] = chosen.b
         return rejection_of
 
-    def _doubles(self) -> np.ndarray:
-        """Second predictions of something that has its box."""
-        pairs, same_class = self.predictions.overlaps(self.boxes)
-        doubled = (pairs.iou >= MATCH_IOU) | (same_class & (pairs.covered >= PIECE_SHARE))
-        return np.isin(np.arange(len(self.predictions)), pairs.a[doubled])
+    def _boxless(self) -> np.ndarray:
+        """Predictions that may be of something that has no box.
+
+        Slanting insulators have boxes that overlap, or lie one within the other. So one that
+        touches a box is not settled by it if that box has a match of its own.
+        """
+        # An index of -1 finds the False.
+        beside_match = np.r_[self.box_verdicts == Verdict.MATCH, False][self.box_of]
+        apart = (self.verdicts == Verdict.FALSE_ALARM) | (
+            (self.verdicts == Verdict.LOOSE) & beside_match
+        )
+        pairs, _ = self.predictions.overlaps(self.boxes)
+        apart[pairs.a[pairs.iou >= MATCH_IOU]] = False
+        return apart
 
     def _left_undecided(self) -> np.ndarray:
         pairs, _ = self.predictions.overlaps(self.undecided)

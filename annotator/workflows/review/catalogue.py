@@ -137,7 +137,7 @@ class Catalogue:
     def look_at(self, db: Connection, rows: np.ndarray) -> dict[Kind, Places]:
         """The things on some photos, whose measures are brought up to date on the way."""
         rows = np.sort(rows)
-        found = Assessment.of_model(db, self.ids[rows], self.model_id, self.threshold)
+        found = Assessment(db, self.ids[rows], self.model_id, self.threshold)
         things = sort_out(found, self.threshold, self.prediction_numbers[rows] > 0)
         self.measures[:, rows] = measure(found, things)
         shown = found.boxes + found.regions + things["proposal"] + things["false_alarm"]

@@ -27,7 +27,7 @@ def sort_out(found: Assessment, threshold: float, predicted: np.ndarray) -> dict
     scored = Boxes(own.boxes.xyxy, own.boxes.classes, found.box_scores())
     boxes = Places(own.ids, own.photo_ids, scored, own.ignored)
     has_verdict = (found.finished & predicted)[found.rows_of(boxes)]
-    verdicts = found.box_verdicts(threshold)
+    verdicts = found.box_verdicts
     shown = (found.predictions.boxes.scores >= threshold) & (found.rejection_of < 0)
     alarms = found.judged & (found.verdicts == Verdict.FALSE_ALARM)
     return {

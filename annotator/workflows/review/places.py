@@ -89,7 +89,7 @@ def live_places(db: Connection, table: Table, photo_ids: Iterable[int]) -> Place
 
 
 def predicted_places(
-    db: Connection, model_id: int, photo_ids: Iterable[int], lowest_score: float
+    db: Connection, model_id: int | None, photo_ids: Iterable[int], lowest_score: float
 ) -> Places:
     score = predictions.c.score
     wanted = (predictions.c.model_id == model_id) & (score >= lowest_score)

@@ -40,7 +40,7 @@ def photo_state(db: Connection, photo_id: int) -> Json:
     review = db.execute(select(reviews).where(reviews.c.photo_id == photo_id)).one()
     model = get_active(db)
     model_id = model.id if model else None
-    found = Assessment.of_model(db, [photo_id], model_id, model.threshold if model else 1)
+    found = Assessment(db, [photo_id], model_id, model.threshold if model else 1)
     unlabelled = unlabelled_classes(first_ids(db), review.last_class_id)
     return {
         "id": photo.id,
@@ -112,7 +112,9 @@ def _predictions(found: Assessment) -> list[Json]:
     box_ids, rejection_ids = (
         [*places.ids.tolist(), None] for places in (found.boxes, found.rejections)
     )
+    box_of = np.where(found.proposals, -1, found.box_of)
     verdicts = found.verdicts.copy()
+    verdicts[found.proposals] = Verdict.FALSE_ALARM
     on_finished = found.finished[found.rows_of(found.predictions)]
     verdicts[on_finished & ~found.judged & (verdicts == Verdict.FALSE_ALARM)] = Verdict.IGNORED
     described = [
@@ -120,7 +122,7 @@ def _predictions(found: Assessment) -> list[Json]:
             **prediction,
             "score": float(found.predictions.boxes.scores[index]),
             "verdict": verdicts[index],
-            "box_id": box_ids[found.box_of[index]],
+            "box_id": box_ids[box_of[index]],
             "rejection_id": rejection_ids[found.rejection_of[index]],
             "proposal": bool(found.proposals[index]),
         }

@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 from sqlalchemy import ColumnElement, select
 
 from annotator.workflows.review.assessment import Assessment
 from annotator.workflows.review.places import live_places
+from detector.matching import MATCH_IOU
 from storage.history import Edit, among
 from storage.models import get_active
 from storage.reviews import Status, finished_by, set_status
-from storage.schema.labels import reviews, undecided
+from storage.schema.labels import boxes, rejections, reviews, undecided
 
 PHOTOS_AT_ONCE = 2000
 
@@ -46,8 +46,10 @@ def retire_undecided(edit: Edit, photo_ids: Sequence[int]) -> None:
     """Drop the undecided places that a box or a rejection has since answered."""
     places = live_places(edit.db, undecided, photo_ids)
     if len(places):
-        found = Assessment(edit.db, np.unique(places.photo_ids), places)
-        edit.delete(undecided, places.ids[~found.unanswered].tolist())
+        pairs, _ = places.overlaps(live_places(edit.db, boxes, photo_ids))
+        boxed = places.ids[pairs.a[pairs.iou >= MATCH_IOU]].tolist()
+        rejected = places.alike(live_places(edit.db, rejections, photo_ids), MATCH_IOU)
+        edit.delete(undecided, boxed + rejected)
 
 
 def _proposals(edit: Edit, photo_ids: list[int], threshold: float | None) -> list[dict[str, float]]:
@@ -59,7 +61,7 @@ def _proposals(edit: Edit, photo_ids: list[int], threshold: float | None) -> lis
     rows = []
     for start in range(0, len(photo_ids), PHOTOS_AT_ONCE):
         some = photo_ids[start : start + PHOTOS_AT_ONCE]
-        found = Assessment.of_model(edit.db, some, model.id, lowest)
+        found = Assessment(edit.db, some, model.id, lowest)
         sure = found.predictions.boxes.scores >= lowest
         rows += found.predictions[found.proposals & sure & ~found.left_undecided].as_rows()
     return rows

@@ -80,7 +80,7 @@ def test_hiding_a_proposal_with_the_slider_does_not_decide_it(ann, predict, trut
 
 @pytest.mark.parametrize(
     ("op", "xyxy", "background"),
-    [("accept", B, []), ("add", [110, 105, 140, 125], []), ("reject", B, [B])],
+    [("accept", B, []), ("add", [105, 102, 158, 128], []), ("reject", B, [B])],
 )
 def test_a_later_answer_ends_the_ignore_region(ann, predict, truth, op, xyxy, background):
     predict((B, 0.8))
@@ -111,11 +111,31 @@ def test_insisting_on_done_makes_no_background_either(photo, ann, bob, predict, 
     assert (ann.state["status"], truth().ignored_xyxy.tolist()) == ("done", [B])
 
 
-def test_doubles_and_pieces_of_a_box_need_no_decision(ann, predict, truth):
-    predict((A, 0.9), (NEAR_A, 0.8), ([12, 12, 22, 28], 0.7))
+def test_a_double_of_a_box_needs_no_decision(ann, predict, truth):
+    predict((A, 0.9), (NEAR_A, 0.8))
     ann.place("accept", A)
     assert proposals(ann) == []
     ann.mark("done")
+    assert truth().ignored_xyxy.tolist() == []
+
+
+@pytest.mark.parametrize("neighbour", [[12, 12, 22, 28], [35, 10, 75, 30]])
+@pytest.mark.parametrize("score", [0.7, 0.9])
+def test_accepting_one_does_not_decide_its_neighbour(ann, predict, truth, neighbour, score):
+    predict((A, 0.8), (neighbour, score))
+    ann.place("accept", A)
+    open_ones = [each for each in ann.state["predictions"] if each["proposal"]]
+    assert [(each["xyxy"], each["box_id"]) for each in open_ones] == [(neighbour, None)]
+    ann.mark("done")
+    ann.place("add", C)
+    assert truth().ignored_xyxy.tolist() == [neighbour]
+
+
+def test_a_box_drawn_over_a_sloppy_proposal_answers_it(ann, predict, truth):
+    predict(([10, 10, 110, 30], 0.9))
+    ann.place("add", A)
+    ann.mark("done")
+    assert ann.state["predictions"][0]["verdict"] == "loose"
     assert truth().ignored_xyxy.tolist() == []
 
 

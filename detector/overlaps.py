@@ -7,6 +7,9 @@ import numpy as np
 
 from detector.boxes import areas, sides
 
+# Bounds the memory of a sweep.
+PAIRS_AT_ONCE = 1_000_000
+
 
 @dataclass(frozen=True)
 class Overlaps:
@@ -33,11 +36,18 @@ def find_overlaps(
     order = np.argsort(b_left)
     first = np.searchsorted(np.maximum.accumulate(b_right[order]), a_left)
     counts = (np.searchsorted(b_left[order], a_right) - first).clip(0)
-    i = np.repeat(np.arange(len(a)), counts)
-    j = order[np.arange(len(i)) + (first - counts.cumsum() + counts)[i]]
+    ends = np.searchsorted(counts.cumsum(), range(PAIRS_AT_ONCE, counts.sum(), PAIRS_AT_ONCE))
+    found = []
+    for rows in np.split(np.arange(len(a)), ends):
+        each = counts[rows]
+        i = np.repeat(rows, each)
+        j = order[np.arange(len(i)) + np.repeat(first[rows] - each.cumsum() + each, each)]
+        level = (a[i, 1] < b[j, 3]) & (b[j, 1] < a[i, 3])
+        found.append((i[level], j[level]))
+    return _measured(a, b, *np.concatenate(found, axis=1))
 
-    level = (a[i, 1] < b[j, 3]) & (b[j, 1] < a[i, 3])
-    i, j = i[level], j[level]
+
+def _measured(a: np.ndarray, b: np.ndarray, i: np.ndarray, j: np.ndarray) -> Overlaps:
     common = np.hstack([np.maximum(a[i, :2], b[j, :2]), np.minimum(a[i, 2:], b[j, 2:])])
     shared = sides(common).clip(0).prod(axis=1)
     i, j, shared = i[shared > 0], j[shared > 0], shared[shared > 0]

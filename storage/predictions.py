@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 from sqlalchemy import ColumnElement, Connection, delete, exists, func, insert, select
 
+from storage.bulk import insert_rows
 from storage.classes import present_ids
 from storage.history import among
 from storage.schema.models import predicted, predictions
@@ -30,13 +31,11 @@ def store_predictions(
     )
     present = present_ids(db)
     rows = [
-        dict(zip(COLUMNS, map(float, row), strict=True))
-        | {"model_id": model_id, "photo_id": photo_id, "class_id": present[int(row[4])]}
+        (model_id, photo_id, *map(float, xyxy), present[int(class_id)], float(score))
         for photo_id in photo_ids
-        for row in by_photo[photo_id]
+        for *xyxy, class_id, score in by_photo[photo_id]
     ]
-    if rows:
-        db.execute(insert(predictions), rows)
+    insert_rows(db, predictions, ("model_id", "photo_id", *COLUMNS), rows)
 
 
 def load_predictions(

@@ -1,5 +1,6 @@
 """Predict a whole project. It resumes by itself, as only photos without predictions are taken."""
 
+import threading
 import time
 from contextlib import suppress
 
@@ -57,6 +58,19 @@ def start_survey(project: Project) -> None:
     if model and model.path and photos_left(project, model):
         with suppress(WorkflowError):
             start_job(project, JOB, predict_survey)
+
+
+def start_survey_after_training(project: Project) -> None:
+    """For the server, once it has started a run: a model that is promoted predicts every photo."""
+    before = active_model(project)
+
+    def watch() -> None:
+        while job_state(project, TRAINING_JOB).phase == "running":
+            time.sleep(1)
+        if active_model(project) != before:
+            start_survey(project)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def photos_left(project: Project, model: Model) -> int:

@@ -37,7 +37,8 @@ def truths_of(db: Connection, photo_ids: Iterable[int]) -> dict[int, Truth]:
             among(reviews.c.photo_id, photo_ids)
         )
     ):
-        kept, ignored = [], left_open[photo_id]
+        kept: list[Row[Any]] = []
+        ignored = left_open[photo_id]
         for row in drawn[photo_id]:
             (ignored if row.ignored or row.class_id in ignored_classes else kept).append(row)
         unlabelled = (

@@ -3,7 +3,7 @@
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Generic, TypeVar
 
 import cv2
@@ -143,4 +143,8 @@ class Detector:
             each.take(window, boxes[mine], found.cells_xy[mine])
 
     def _merged(self, passes: list[_Pass]) -> Boxes:
-        return merge_passes([Boxes.joined(each.found) for each in passes])
+        size_wh = passes[0].size_wh
+        found = [Boxes.joined(each.found) for each in passes]
+        merged = merge_passes(found, self.scale.reductions_for(size_wh))
+        # Averaging can put a corner a rounding error outside the photo.
+        return replace(merged, xyxy=merged.xyxy.clip(0, np.tile(size_wh, 2)))

@@ -30,7 +30,7 @@ class TorchRuntime:
         self.lanes = 2 if on_cpu else min(max(os.cpu_count() or 1, 2), MOST_DECODERS)
         self._device = device
         self._network = CandidateNetwork(network).to(device, dtype)
-        self._network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self._network.to(memory_format=torch.channels_last)
         self._turn = threading.Lock()
 
     def __call__(self, windows: np.ndarray) -> Candidates:

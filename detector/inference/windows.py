@@ -35,7 +35,9 @@ class Window:
         return np.pad(part, missing, constant_values=PADDING_GREY)
 
     def owns(self, points_xy: np.ndarray) -> np.ndarray:
-        return ((self.core_xyxy[:2] <= points_xy) & (points_xy < self.core_xyxy[2:])).all(axis=1)
+        x1, y1, x2, y2 = self.core_xyxy
+        x, y = points_xy.T
+        return (x1 <= x) & (x < x2) & (y1 <= y) & (y < y2)
 
 
 def plan_windows(size_wh: tuple[int, int], most_pixels: int) -> list[Window]:

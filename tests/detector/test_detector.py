@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from detector.boxes import Boxes, areas, as_xyxy
 from detector.inference.detector import Detector, Source
-from detector.inference.merge import suppress
+from detector.inference.merge import merge_passes, suppress
 from detector.inference.windows import CONTEXT, GRID, plan_windows
 from detector.scale import WorkingScale
 from tests.stand_ins import BarFinder
@@ -75,6 +75,21 @@ def test_passes_agree_on_one_box_in_pixels_of_the_original():
     assert detect(xyxy, (1600, 1200), reductions=(2, 4)) == xyxy
 
 
+def test_agreeing_candidates_vote_and_a_neighbour_does_not():
+    candidates = Boxes.of([[0, 0, 100, 50], [8, 0, 108, 50], [40, 0, 140, 50]], 0, [0.6, 0.2, 0.5])
+    merged = merge_passes([candidates], [1])
+    assert merged.xyxy == pytest.approx(as_xyxy([[2, 0, 102, 50], [40, 0, 140, 50]]))
+    assert merged.scores.tolist() == [0.6, 0.5]
+
+
+def test_each_pass_is_trusted_with_the_sizes_that_it_sees_best():
+    whole, piece, defect = [0, 0, 3000, 400], [100, 0, 900, 400], [1000, 0, 1200, 400]
+    small, roughly = [5000, 0, 5200, 80], [5000, 0, 5200, 120]
+    fine = Boxes.of([piece, defect, small], [0, 1, 0], [0.9, 0.7, 0.6])
+    merged = merge_passes([fine, Boxes.of([whole, roughly], 0, 0.8)], [4, 16])
+    assert merged[merged.scores > 0.25].xyxy == pytest.approx(as_xyxy([whole, defect, small]))
+
+
 def test_classes_are_suppressed_apart_however_wide_the_photo():
     boxes = Boxes.of([[7700, 7700, 7800, 7800], [20, 20, 120, 120], [20, 20, 120, 120]], [0, 1, 0])
     assert len(suppress(boxes)) == 3
@@ -85,9 +100,9 @@ def test_small_photos_share_a_batch_and_come_back_in_order():
     places = {x: [[x, 10, x + 20, 30]] for x in range(0, 100, 10)}
     sources = [source(xyxy, (128, 96), key) for key, xyxy in places.items()]
     results = Detector(runtime, WorkingScale(passes={128: (1,)}), [7]).stream(sources)
-    assert [(key, found.xyxy.tolist(), found.classes.tolist()) for key, found in results] == [
-        (key, xyxy, [7]) for key, xyxy in places.items()
-    ]
+    assert [
+        (key, found.xyxy.round().tolist(), found.classes.tolist()) for key, found in results
+    ] == [(key, xyxy, [7]) for key, xyxy in places.items()]
     assert sorted(shape[0] for shape in runtime.shapes) == [2, 4, 4]
 
 

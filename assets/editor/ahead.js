@@ -2,41 +2,51 @@
 
 import { stopsOf, viewOf } from "./decisions.js";
 
-/** The lane's order of precedence. */
-export const RANKS = { nextPhoto: 0, nearStops: 1, thumbnails: 2, laterPhotos: 3 };
-const PHOTOS_AHEAD = 3;
+// The lane's order of precedence.
+const [NEXT_PHOTO, NEAR_STOPS, SECOND_PHOTO, THUMBNAILS, NEAR_PHOTOS, LISTED_PHOTOS] = Array(6).keys();
 const STOPS_AHEAD = 6;
 
 export function fetchAhead(editor) {
-  const { viewer, walk, states, lane } = editor;
-  const wishes = (photo, view) => viewer.tileUrls(photo, view).map((url) => ({ url }));
+  editor.walk.on("around", () => wishNeighbours(editor));
+  editor.on("opened photo selection", () => wishStops(editor));
+  editor.viewer.on("sharpness", () => editor.lane.run());
+}
 
-  const wishPhotos = async () => {
-    const { around } = walk;
-    const [next, ...later] = [...around.next.slice(0, PHOTOS_AHEAD), ...around.previous.slice(0, 1)];
-    const fittedTiles = async (photoId) => {
-      const kept = states.peek(photoId);
-      const isCurrent = kept && kept.model?.id === editor.photo?.model?.id && (kept.predicted || !kept.model);
-      return isCurrent ? wishes(kept) : states.fetch(photoId, { ahead: true }).then(wishes, () => []);
-    };
-    for (const [rank, photoIds] of [[RANKS.nextPhoto, next ? [next] : []], [RANKS.laterPhotos, later]]) {
-      const tiles = await Promise.all(photoIds.map(fittedTiles));
-      if (around !== walk.around) return;
-      lane.wish(rank, tiles.flat());
-    }
-  };
+/** Thumbnails for the queue's cards in sight, and then their photos, as any may be clicked. */
+export function wishCards(editor, cards) {
+  editor.lane.wish(THUMBNAILS, cards.map((card) => ({ url: card.url, arrived: () => card.showThumbnail() })));
+  editor.lane.wish(LISTED_PHOTOS, cards.flatMap(({ photo }) => tilesOf(editor, photo)));
+}
 
-  const wishStops = () => {
-    const { photo, shapes, selection } = editor;
-    const stops = stopsOf(shapes);
-    const from = stops.findIndex(({ key }) => selection.has(key)) + 1;
-    const views = stops.slice(from, from + STOPS_AHEAD).map((stop) => viewOf(viewer.view, stop, shapes));
-    // Finest first: the others are then cut from that one decode.
-    const finest = views.toSorted((a, b) => b.scale - a.scale).slice(0, 1);
-    lane.wish(RANKS.nearStops, [...finest, ...views].flatMap((view) => wishes(photo, view)));
-  };
+async function wishNeighbours(editor) {
+  const { around } = editor.walk;
+  const [first, second, third] = around.next;
+  const ranked = [[NEXT_PHOTO, [first]], [SECOND_PHOTO, [second]], [NEAR_PHOTOS, [third, around.previous[0]]]];
+  for (const [rank, photoIds] of ranked) {
+    const photos = await Promise.all(photoIds.map((photoId) => photoId && stateAhead(editor, photoId)));
+    if (around !== editor.walk.around) return;
+    const tiles = photos.filter(Boolean).flatMap((photo) => tilesOf(editor, photo));
+    if (rank !== NEAR_PHOTOS && tiles.length) tiles.at(-1).arrived = () => editor.viewer.prepare(photos[0]);
+    editor.lane.wish(rank, tiles);
+  }
+}
 
-  walk.on("around", wishPhotos);
-  editor.on("photo selection", wishStops);
-  viewer.on("sharpness", () => lane.run());
+function stateAhead({ states, photo }, photoId) {
+  const kept = states.peek(photoId);
+  const isCurrent = kept && kept.model?.id === photo?.model?.id && (kept.predicted || !kept.model);
+  return isCurrent ? kept : states.fetch(photoId, { ahead: true }).catch(() => null);
+}
+
+function wishStops(editor) {
+  const { photo, shapes, selection, viewer } = editor;
+  const stops = viewer.view ? stopsOf(shapes) : [];
+  const from = stops.findIndex(({ key }) => selection.has(key)) + 1;
+  const views = stops.slice(from, from + STOPS_AHEAD).map((stop) => viewOf(viewer.view, stop, shapes));
+  // The finest first: the others are then cut from that one decode.
+  const finest = views.toSorted((a, b) => b.scale - a.scale).slice(0, 1);
+  editor.lane.wish(NEAR_STOPS, [...finest, ...views].flatMap((view) => tilesOf(editor, photo, view)));
+}
+
+function tilesOf({ viewer }, photo, view) {
+  return viewer.tileUrls(photo, view).map((url) => ({ url }));
 }

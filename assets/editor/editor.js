@@ -196,9 +196,8 @@ export class Editor extends Emitter {
     const state = error ? before : this.states.peek(photoId);
     this.#wantedId = state?.id ?? null;
     if (!state) return false;
-    const isFetched = this.viewer.tileUrls(state).every((url) => this.lane.has(url));
-    this.viewer.open(state, { leafing: leafing && !isFetched });
     this.#take(state);
+    this.viewer.open(state, { leafing });
     this.emit("opened", state);
     return !error;
   }

@@ -23,15 +23,11 @@ export class Lane {
   /** Replace the wishes of this rank, each `{ url, arrived? }`. Lower ranks go first. */
   wish(rank, wishes) {
     this.#wishes[rank] = wishes.filter((wish) => {
-      if (!this.has(wish.url)) return true;
+      if (!this.#fetched.has(wish.url)) return true;
       wish.arrived?.();
       return false;
     });
     this.run();
-  }
-
-  has(url) {
-    return this.#fetched.has(url);
   }
 
   async run() {
@@ -39,7 +35,7 @@ export class Lane {
     this.#running = true;
     for (let wish; this.#isClear() && (wish = this.#next()); ) {
       // A picture that fails is asked for again when it is really needed, and explained then.
-      if (this.has(wish.url) || (await this.#fetch(wish.url).then(() => true, () => false))) {
+      if (this.#fetched.has(wish.url) || (await this.#fetch(wish.url).then(() => true, () => false))) {
         if (this.#fetched.size >= MOST_REMEMBERED) this.#fetched.clear();
         this.#fetched.add(wish.url);
         wish.arrived?.();

@@ -35,6 +35,10 @@ export class View {
     return clipped(this.toImage([0, 0, ...this.port]), [0, 0, ...this.size]);
   }
 
+  equals({ scale, offset, port }) {
+    return String([scale, offset, port]) === String([this.scale, this.offset, this.port]);
+  }
+
   /** Of a point or a rectangle. */
   toImage(screen) {
     return screen.map((value, i) => (value - this.offset[i % 2]) / this.scale);

@@ -18,6 +18,7 @@ export class Walk extends Emitter {
   #trail = [];
   #steppedAt = 0;
   #asked = 0;
+  #answered = 0;
 
   constructor(editor) {
     super();
@@ -32,6 +33,7 @@ export class Walk extends Emitter {
     this.filters = filters;
     this.around = { previous: [], next: [] };
     this.#trail = [];
+    this.#answered = ++this.#asked;
     this.emit("filters");
   }
 
@@ -64,8 +66,8 @@ export class Walk extends Emitter {
     const [asked, { photoId }] = [++this.#asked, this.#editor];
     if (!photoId) return;
     const around = await get("/queue/neighbours", { ...this.filters, photo_id: photoId, count: NEIGHBOURS });
-    const isOvertaken = asked !== this.#asked && this.around.photoId === photoId;
-    if (photoId !== this.#editor.photoId || isOvertaken) return;
+    if (photoId !== this.#editor.photoId || asked < this.#answered) return;
+    this.#answered = asked;
     this.around = { photoId, ...around };
     this.emit("around");
   }

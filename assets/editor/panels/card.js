@@ -10,7 +10,9 @@ export class Card {
   #facts = h("span", { class: "row" });
   #shown = "";
 
-  constructor({ id, name, fingerprint }, onTick) {
+  constructor(photo, onTick) {
+    const { id, name, fingerprint } = photo;
+    this.photo = photo;
     this.url = thumbnailUrl(id, fingerprint);
     this.tick = h("input", { type: "checkbox", "aria-label": `Tick ${name}`, onclick: (event) => onTick(id, event.shiftKey) });
     const about = h("span", { class: "about grow" }, h("span", { class: "name clip" }, name), this.#facts);

@@ -27,7 +27,9 @@ export function minimap(editor) {
     if (viewer.view) draw(context, viewer.view, isPartial ? seen.cells : [], editor.shapes);
   });
   editor.on("opening", () => picture.removeAttribute("src"));
-  editor.on("opened", ({ id, width, height }) => {
+  editor.on("photo", (photo) => {
+    if (!photo) return;
+    const { id, width, height } = photo;
     seen = seenByPhoto.get(id) ?? new Seen([width, height]);
     seenByPhoto.set(id, seen);
     if (seenByPhoto.size > REMEMBERED_PHOTOS) seenByPhoto.delete(seenByPhoto.keys().next().value);

@@ -1,6 +1,6 @@
 /** The left column: one page of the queue, which follows the open photo. */
 
-import { RANKS } from "../ahead.js";
+import { wishCards } from "../ahead.js";
 import { get } from "../api.js";
 import { button, fill, h } from "../dom.js";
 import { iconButton } from "../icons.js";
@@ -141,6 +141,6 @@ export class Queue {
       const place = element.getBoundingClientRect();
       return place.bottom > top && place.top < bottom;
     });
-    this.#editor.lane.wish(RANKS.thumbnails, inSight.map((card) => ({ url: card.url, arrived: () => card.showThumbnail() })));
+    wishCards(this.#editor, inSight);
   });
 }

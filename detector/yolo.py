@@ -20,7 +20,6 @@ _before = torch.get_num_threads(), cv2.getNumThreads(), Image.open
 
 from ultralytics.nn.modules import Conv, Detect  # noqa: E402
 from ultralytics.nn.tasks import DetectionModel, torch_safe_load  # noqa: E402
-from ultralytics.optim.muon import muon_update  # noqa: E402
 from ultralytics.utils.loss import BboxLoss, v8DetectionLoss  # noqa: E402
 from ultralytics.utils.tal import make_anchors  # noqa: E402
 from ultralytics.utils.torch_utils import ModelEMA, get_flops, initialize_weights  # noqa: E402
@@ -39,7 +38,6 @@ __all__ = [
     "get_flops",
     "initialize_weights",
     "make_anchors",
-    "muon_update",
     "torch_safe_load",
     "v8DetectionLoss",
 ]

@@ -24,10 +24,10 @@ class Variety(BaseModel, frozen=True):
 
 
 class Recipe(BaseModel, frozen=True):
-    optimiser: Literal["muon", "adamw", "sgd"] = "muon"
-    learning_rate: float = 0.002
+    optimiser: Literal["muon", "sgd"] = "muon"
+    learning_rate: float = 0.005
     # For a network that starts from trained weights.
-    fine_tuning_rate: float = 0.0005
+    fine_tuning_rate: float = 0.001
     weight_decay: float = 0.03
     # Empty: fit the hardware.
     batch: int | None = None
@@ -50,6 +50,7 @@ RECIPES: dict[RecipeName, Recipe] = {
     "lineside": Recipe(),
     # For a model that must work on flights unlike its own, as the starter must.
     "general": Recipe(
+        learning_rate=0.003,
         weight_decay=0.05,
         variety=Variety(zoom=(0.2, 1.45), stretch=0.2, hue=0.04, false_colour=0.35, upright=False),
     ),

@@ -25,7 +25,8 @@ from detector.yolo import ModelEMA
 
 WARM_UP = 0.05
 FINAL_RATE = 0.02
-SETTLING_STEPS = 33
+# Running statistics follow the last ten batches; stock's 33 lag behind Muon's long strides.
+SETTLING_STEPS = 10
 # The averaged weights look back over this share of the steps so far.
 AVERAGE_SPAN = 0.04
 
@@ -51,7 +52,7 @@ class Trainer:
         self._average.decay = lambda steps: 1 - 1 / (1 + AVERAGE_SPAN * steps)
         self._criterion = Criterion(network, pictures.side)
         self._peak_rate = recipe.fine_tuning_rate if fine_tuning else recipe.learning_rate
-        self._optimisers = _optimisers(network, recipe)
+        self._optimisers = _optimisers(network, recipe, self.dtype)
         self._scaler = torch.amp.GradScaler(device.type, enabled=self.dtype == torch.float16)
         self._pictures = pictures
         self._seed = seed
@@ -127,11 +128,14 @@ class Trainer:
         return losses.detach()
 
     def _outputs(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
-        if self.steps <= SETTLING_STEPS and not self._fine_tuning:
-            # Running statistics would otherwise remember their made-up start for 200 steps.
+        if self._forward is None or self.steps <= SETTLING_STEPS:
+            # A new network's statistics are made up, so its first batches replace them.
+            remembered = (
+                SETTLING_STEPS if self._fine_tuning else min(1 + self.steps, SETTLING_STEPS)
+            )
             for layer in self._network.modules():
                 if isinstance(layer, nn.BatchNorm2d):
-                    layer.momentum = max(0.03, 1 / (1 + self.steps))
+                    layer.momentum = 1 / remembered
         if self._forward is None:
             self._forward = _Forward(self._network, self.dtype)
             self._recorded = False
@@ -179,7 +183,7 @@ def _fitting_batch(device: torch.device, patch_count: int) -> int:
     return 2 ** int(math.log2(max(min(6 * free_gigabytes, patch_count / 4, 64), 8)))
 
 
-def _optimisers(network: Network, recipe: Recipe) -> list[Optimizer]:
+def _optimisers(network: Network, recipe: Recipe, dtype: torch.dtype) -> list[Optimizer]:
     trained = [parameter for parameter in network.parameters() if parameter.requires_grad]
     matrices = [p for p in trained if p.ndim > 1]
     # Biases, normalisation and fusion weights are not decayed.
@@ -188,9 +192,11 @@ def _optimisers(network: Network, recipe: Recipe) -> list[Optimizer]:
         decayed = {"params": matrices, "weight_decay": recipe.weight_decay}
         return [torch.optim.SGD([decayed, plain], momentum=0.937, nesterov=True)]
     # The stem, depthwise filters and class outputs are too thin to be worth orthogonalising.
-    wide = [p for p in matrices if min(p.shape[:2]) >= (16 if recipe.optimiser == "muon" else 1e9)]
-    thin = {"params": [p for p in matrices if all(p is not w for w in wide)]}
-    adamw = torch.optim.AdamW(
-        [thin, plain], betas=(0.9, 0.99), weight_decay=recipe.weight_decay, fused=True
-    )
-    return [adamw, Muon(wide, recipe.weight_decay)] if wide else [adamw]
+    wide = [p for p in matrices if min(p.shape[:2]) >= 16]
+    thin = {"params": [p for p in matrices if min(p.shape[:2]) < 16]}
+    decay = recipe.weight_decay
+    return [
+        torch.optim.AdamW([thin, plain], betas=(0.9, 0.99), weight_decay=decay, fused=True),
+        # Gradients underflow in float16.
+        Muon(wide, decay, torch.float32 if dtype == torch.float16 else dtype),
+    ]

@@ -49,7 +49,7 @@ class Session:
                     run.schedule = min(began_at + (1 - began_at) * share, 1)
                 self._report((clock.seconds - began) / max(run.schedule - began_at, 1e-9))
                 due = clock.seconds - marked > POINT_SECONDS
-                if due or run.schedule - marked_at > 1 / FEWEST_POINTS:
+                if (due or run.schedule - marked_at > 1 / FEWEST_POINTS) and run.schedule < 0.98:
                     marked, marked_at = clock.seconds, run.schedule
                     self._mark()
             self._mark()

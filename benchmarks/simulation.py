@@ -174,10 +174,8 @@ def wall_first(hands: Hands, truths: Truths) -> None:
             hands.editor.wait_for(photo.id)
             hands.correct(photo, truth)
     page.hover(".card >> nth=0")
-    for control in (".card >> nth=0 >> input", "text=Tick all"):
+    for control in (".card >> nth=0 >> input", "text=Tick all", '.bulk >> text="Done"'):
         hands.click(control)
-    hands.counts["clicks"] += 2
-    page.select_option('[aria-label="Mark as"]', "done")
 
 
 def withhold_labels(source: Path, folder: Path, model: str | None) -> Truths:

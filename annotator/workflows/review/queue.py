@@ -116,7 +116,7 @@ def _needs_starters(catalogue: Catalogue, db: Connection) -> bool:
 def _describe(catalogue: Catalogue, db: Connection, rows: np.ndarray) -> list[dict[str, Any]]:
     ids = catalogue.ids[rows].tolist()
     listed = select(
-        *photos.c["id", "survey_id", "name", "fingerprint"],
+        *photos.c["id", "survey_id", "name", "fingerprint", "width", "height"],
         *reviews.c["status", "reviewer", "note"],
     )
     stored = {

@@ -8,7 +8,7 @@ const STOPS_AHEAD = 6;
 
 export function fetchAhead(editor) {
   editor.walk.on("around", () => wishNeighbours(editor));
-  editor.on("opened photo selection", () => wishStops(editor));
+  editor.on("settled photo selection", () => wishStops(editor));
   editor.viewer.on("sharpness", () => editor.lane.run());
 }
 

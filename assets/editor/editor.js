@@ -1,9 +1,9 @@
 /**
  * What is open, shown and selected. Panels, canvases and plugged-in modules all listen here.
  *
- * Events: `opening` (the old photo is gone), `opened`, `photo` (its state is new), `shapes`,
- * `selection`, `draft`, `lifted` (other shapes are in the draft), `mode`, `classes`, `saved`
- * and `pulse`.
+ * Events: `opening` (the old photo is gone), `opened`, `settled` (it has been painted), `photo`
+ * (its state is new), `shapes`, `selection`, `draft`, `lifted` (other shapes are in the draft),
+ * `mode`, `classes`, `saved` and `pulse`.
  */
 
 import { button, h, showFailure } from "./dom.js";
@@ -199,7 +199,14 @@ export class Editor extends Emitter {
     this.#take(state);
     this.viewer.open(state, { leafing });
     this.emit("opened", state);
+    this.#settle(state);
     return !error;
+  }
+
+  /** Whatever can wait leaves the processor to the photo until that is on screen. */
+  async #settle(state) {
+    await this.viewer.whenShown();
+    if (this.photo?.id === state.id) this.emit("settled", state);
   }
 
   #take(state) {

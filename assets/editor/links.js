@@ -29,7 +29,7 @@ export function followLinks(editor) {
     if (!editor.isShowing) showTab("Review");
     editor.open(photoId, xyxy);
   });
-  editor.on("opened", ({ id }) => {
+  editor.on("settled", ({ id }) => {
     const address = new URL(location);
     address.searchParams.set("photo", id);
     address.searchParams.delete("at");

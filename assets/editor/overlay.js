@@ -12,8 +12,10 @@ const MOST_HALOS = 200;
 export function showOverlay(canvas, editor, pointer) {
   const redraw = oncePerFrame(() => {
     const view = editor.viewer.view;
-    const context = cleared(canvas, view?.port ?? [1, 1]);
-    if (!view) return;
+    // Even an empty canvas takes time to lay over the photo.
+    canvas.hidden = !view || !(editor.selected.length || editor.isDrawing || pointer.hovered || pointer.band);
+    if (canvas.hidden) return;
+    const context = cleared(canvas, view.port);
     drawSelection(context, view, editor);
     drawPointer(context, view, editor, pointer);
   });

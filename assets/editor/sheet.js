@@ -40,13 +40,15 @@ export class Sheet extends Emitter {
   constructor(parent, photo, view, delay = 0) {
     super();
     this.#photo = photo;
+    this.#view = view;
+    // OpenSeadragon takes a few frames to ask for its first tile. The server can decode meanwhile.
+    if (!delay) for (const tile of view.tiles(devicePixelRatio)) new Image().src = tileUrl(photo, tile);
     parent.append(this.element);
     this.#dragon = OpenSeadragon({ element: this.element, ...OPTIONS });
     this.#dragon.addHandler("update-viewport", () => this.#setSharp(Boolean(this.#image?.getFullyLoaded())));
     this.#dragon.addHandler("tile-load-failed", ({ tile }) => this.#failed(tile.getUrl()));
     // OpenSeadragon goes on to choose a view of its own for the new size.
     this.#dragon.addHandler("resize", () => queueMicrotask(() => this.#aim()));
-    this.#view = view;
     this.#timer = setTimeout(() => this.#addImage(), delay);
   }
 

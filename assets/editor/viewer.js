@@ -8,6 +8,7 @@ import { View } from "./view.js";
 const MOST_SHEETS = 4;
 // Photos that are only leafed past are not worth a decode.
 const LEAFING_MS = 150;
+const PATIENCE_MS = 500;
 
 /** Emits `view` when it moves, and `sharpness` when that or `failure` changes. */
 export class Viewer extends Emitter {
@@ -31,6 +32,14 @@ export class Viewer extends Emitter {
   /** Whether tiles for the screen are on their way. */
   get isBusy() {
     return Boolean(this.#open) && this.sharpness === "loading";
+  }
+
+  /** Resolves once the open photo has been painted, or has been waited for long enough. */
+  async whenShown() {
+    const deadline = performance.now() + PATIENCE_MS;
+    do await new Promise(requestAnimationFrame);
+    while (this.isBusy && performance.now() < deadline);
+    await new Promise(requestAnimationFrame);
   }
 
   tileUrls(photo, view = this.#fitted(photo)) {

@@ -25,8 +25,8 @@ export class Walk extends Emitter {
     this.#editor = editor;
     editor.on("opened", ({ id }) => {
       if (id !== this.around.photoId) this.#trail = [];
-      this.look();
     });
+    editor.on("settled", () => this.look());
   }
 
   setFilters(filters) {

@@ -315,7 +315,7 @@ def test_a_link_in_another_tab_opens_its_box_and_keys_sleep_there(editor, show, 
     expect(editor.find(".viewport")).to_be_focused()
     assert_boxes(editor.wait_for(second).press("Delete"), A)
     assert_boxes(editor, A, photo_id=first)
-    assert editor.page.url.endswith(f"?photo={second}")
+    expect(editor.page).to_have_url(f"{editor.url}/?photo={second}")
 
 
 def test_the_help_lists_the_keys_and_the_minimap_what_was_seen(editor, project):

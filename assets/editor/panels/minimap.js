@@ -26,6 +26,7 @@ export function minimap(editor) {
     caption.textContent = isPartial ? `${Math.floor(seen.share * 100) || 1}% seen closely` : "";
     if (viewer.view) draw(context, viewer.view, isPartial ? seen.cells : [], editor.shapes);
   });
+  picture.onerror = () => picture.removeAttribute("src");
   editor.on("opening", () => picture.removeAttribute("src"));
   editor.on("photo", (photo) => {
     if (!photo) return;
@@ -36,10 +37,10 @@ export function minimap(editor) {
   });
   editor.on("shapes", redraw);
   viewer.on("view", redraw);
+  // Only now, so that it is cut from the decode that the tiles came from.
+  editor.on("settled", ({ id, fingerprint }) => (picture.src = thumbnailUrl(id, fingerprint)));
   viewer.on("sharpness", (sharpness) => {
     if (sharpness !== "sharp") return;
-    // Only now, so that it is cut from the decode that the tiles came from.
-    if (!picture.src) picture.src = thumbnailUrl(editor.photo.id, editor.photo.fingerprint);
     seen.look(viewer.view);
     redraw();
   });

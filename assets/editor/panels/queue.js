@@ -51,8 +51,8 @@ export class Queue {
     editor.on("opened", () => {
       this.#followsPhoto = true;
       this.#markOpen();
-      this.#scrollToOpen();
     });
+    editor.on("settled", () => this.#scrollToOpen());
     editor.on("photo", () => this.#describeOpen());
     editor.walk.on("filters", () => {
       this.#opensFirst = true;

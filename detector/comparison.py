@@ -31,6 +31,10 @@ class Difference:
     def gain(self) -> float:
         return self.new - self.old
 
+    def swapped(self) -> "Difference":
+        interval = self.interval and (-self.interval[1], -self.interval[0])
+        return Difference(self.new, self.old, interval)
+
 
 def difference(old: Sequence[Boxes], new: Sequence[Boxes], truths: Sequence[Truth]) -> Difference:
     """A paired bootstrap over photos.

@@ -26,6 +26,8 @@ from storage.project import Project
 
 NO_OTHER = 0
 _QUIET = {"show_progress": "hidden"}
+# A download button needs its file before the click, so a hidden one is pressed once it has it.
+_DOWNLOAD = "() => { setTimeout(() => document.getElementById('model-download').click(), 100) }"
 
 
 def build(page: Page) -> None:
@@ -33,8 +35,8 @@ def build(page: Page) -> None:
     with gr.Row(elem_id="models"):
         with gr.Column(scale=0, min_width=280):
             tab.lay_out_list()
-        with gr.Column(min_width=600):
             prediction.build(page)
+        with gr.Column(min_width=600):
             tab.lay_out_model()
             with gr.Accordion("Training curves", open=False):
                 runs.build_comparison(page)
@@ -60,7 +62,7 @@ class _ModelsTab:
             )
             self.save = gr.Button("Export model file", size="md", scale=0)
             self.save_onnx = gr.Button("Export ONNX", size="md", scale=0)
-        self.download = gr.File(label="Ready to download", interactive=False, visible=False)
+        self.download = gr.DownloadButton(elem_id="model-download")
         with gr.Row(elem_id="model-compare"):
             self.other = gr.Dropdown(
                 [], label="Compare with", container=False, filterable=False, scale=0, min_width=260
@@ -87,7 +89,7 @@ class _ModelsTab:
         figures = [self.summary, self.curve]
         scores = [*figures, self.details]
         buttons = [self.back, self.use, self.save, self.save_onnx]
-        everything = [*pair, self.heading, self.download, self.threshold, *buttons, *scores]
+        everything = [*pair, self.heading, self.threshold, *buttons, *scores]
         self.page.on_show(self.show, None, everything)
         self.chosen.input(plainly(self.show), self.chosen, everything, **_QUIET)
         self.use.click(plainly(self.make_active), self.chosen, everything, **_QUIET)
@@ -109,7 +111,8 @@ class _ModelsTab:
         )
         for button, suffix in ((self.save, ".safetensors"), (self.save_onnx, ".onnx")):
             export = plainly(partial(self.export, suffix))
-            button.click(export, self.chosen, self.download, show_progress_on=self.heading)
+            ready = button.click(export, self.chosen, self.download, show_progress_on=self.heading)
+            ready.success(None, js=_DOWNLOAD)
 
     def show(self, model_id: int | None = None) -> dict[Any, Any]:
         """By default the newest model, beside the one it replaced or would replace."""
@@ -134,7 +137,6 @@ class _ModelsTab:
             self.use: gr.Button(visible=not is_active),
             self.save: gr.Button(visible=bool(model.path)),
             self.save_onnx: gr.Button(visible=bool(model.path)),
-            self.download: gr.File(None, visible=False),
             self.threshold: model.threshold,
             **self.scores(model.id, other_id),
         }
@@ -178,9 +180,8 @@ class _ModelsTab:
     def take_in(self, file: str) -> dict[Any, Any]:
         return self.show(add_model_file(self.project, Path(file)).id)
 
-    def export(self, suffix: str, model_id: int) -> gr.File:
-        file = model_export.prepare_download(self.project, model_id, suffix)
-        return gr.File(str(file), visible=True)
+    def export(self, suffix: str, model_id: int) -> str:
+        return str(model_export.prepare_download(self.project, model_id, suffix))
 
 
 def _heading(project: Project, model: Model, is_active: bool) -> str:

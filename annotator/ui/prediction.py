@@ -42,7 +42,7 @@ def _line(project: Project) -> tuple[Any, ...]:
     if not (model and model.path and (left := photos_left(project, model))):
         return gr.Button(visible=False), gr.Button(visible=False), ""
     label = f"Predict {counted(left, 'photo')}"
-    hint = f"'{model.name}' has yet to look at them. You can go on reviewing meanwhile."
+    hint = f"'{model.name}' has yet to look at them. Reviewing goes on meanwhile."
     status = job_status(state) or _problems(state) or f'<p class="muted">{escape(hint)}</p>'
     return gr.Button(label, visible=True), gr.Button(visible=False), status
 

@@ -111,7 +111,7 @@ def _crops(title: str, places: Places) -> str:
         xyxy, name = ",".join(map(str, place.xyxy)), escape(place.photo)
         links += (
             f'<a href="/?photo={place.photo_id}&amp;at={xyxy}" title="{name}"><img loading="lazy" '
-            f'alt="{name}" src="/api/photos/{place.photo_id}/crop?xyxy={xyxy}&amp;size=160"></a>'
+            f'alt="{name}" src="/api/photos/{place.photo_id}/crop?xyxy={xyxy}&amp;size=280"></a>'
         )
     shown = len(places.examples)
     count = f"{places.count:,}" if shown == places.count else f"first {shown} of {places.count:,}"

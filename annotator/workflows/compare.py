@@ -61,6 +61,20 @@ class Comparison(BaseModel):
     sheet: ScoreSheet | None = None
     contrast: Contrast | None = None
 
+    def swapped(self) -> "Comparison | None":
+        """As the other model sees it."""
+        if self.sheet is None or self.contrast is None:
+            return None
+        contrast = Contrast(
+            other=self.sheet,
+            difference=self.contrast.difference.swapped(),
+            gained=self.contrast.lost,
+            lost=self.contrast.gained,
+            new_false_alarms=self.contrast.ended_false_alarms,
+            ended_false_alarms=self.contrast.new_false_alarms,
+        )
+        return self.model_copy(update={"sheet": self.contrast.other, "contrast": contrast})
+
 
 def compare(
     project: Project, *, model_id: int, other_id: int | None, progress: Progress = SILENT
@@ -111,8 +125,12 @@ def fair_photos(project: Project, models: list[Model], group: str = "validation"
 def store_comparison(
     project: Project, model: Model, other: Model | None, comparison: Comparison
 ) -> None:
-    with replacing(_file(project, model, other), durable=False) as scratch:
-        scratch.write_text(comparison.model_dump_json(), encoding="utf-8")
+    files = {_file(project, model, other): comparison}
+    if other and (swapped := comparison.swapped()):
+        files[_file(project, other, model)] = swapped
+    for file, content in files.items():
+        with replacing(file, durable=False) as scratch:
+            scratch.write_text(content.model_dump_json(), encoding="utf-8")
 
 
 def stored_comparison(

@@ -8,6 +8,7 @@ from sqlalchemy import Connection
 
 from annotator import ASSETS
 from annotator.errors import WorkflowError
+from annotator.workflows.demo_models import retire_demo_models
 from detector.card import ModelCard, read_card
 from detector.cardfile import fingerprint_model, with_card
 from storage import models as stored
@@ -22,6 +23,7 @@ STARTER_NAME = "starter"
 
 def active_model(project: Project) -> Model | None:
     """The starter until another is chosen. Do not call it inside `project.writing()`."""
+    retire_demo_models(project)
     with project.reading() as db:
         model = stored.get_active(db)
     if model or not STARTER.is_file():

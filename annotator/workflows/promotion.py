@@ -5,6 +5,7 @@ from dataclasses import replace
 from annotator.jobs.job import Result
 from annotator.jobs.progress import SILENT, Progress
 from annotator.workflows.compare import Comparison, compared, fair_photos, store_comparison
+from annotator.workflows.demo_models import note_if_demo_trained
 from annotator.workflows.evaluate import THRESHOLDS, run_trial
 from annotator.workflows.models import (
     activate,
@@ -35,6 +36,8 @@ def judge_new_model(
     new = _with_best_threshold(project, new, device, progress)
     if old and old.id == new.id:
         old = None
+    if old:
+        note_if_demo_trained(project, new, old)
     comparison = compared(project, new, old, ["validation"], device=device, progress=progress)
     store_comparison(project, new, old, comparison)
     sheet, contrast = comparison.sheet, comparison.contrast
@@ -63,7 +66,8 @@ def verdict(difference: Difference, new: str, old: str) -> str:
     points = f"{abs(difference.gain) * 100:.1f} points"
     if abs(difference.gain) < LEAST_GAIN:
         return f"These photos show no difference between '{new}' and '{old}'."
-    lead = f"'{new}' is {points} {'better' if difference.gain > 0 else 'worse'} than '{old}'"
+    rank = "better" if difference.gain > 0 else "worse"
+    lead = f"'{new}' is {points} {rank} than '{old}' in mAP50-95"
     if difference.interval is None:
         return f"{lead}, on too few photos to say how sure that is."
     low, high = (100 * end for end in difference.interval)

@@ -90,6 +90,18 @@ def test_a_stopped_run_is_still_judged(project, photos):
     assert contest(project, finding(photos, 1), finding(photos), progress=Stopped())["promoted"]
 
 
+def test_a_model_trained_on_the_demo_steps_down_once_for_real_photos(project):
+    demo = add_photos(project, 4, split="val", demo=True)
+    assert contest(project, finding(demo, 1), finding(demo, 2))["promoted"]
+    newest = add_hollow_model(project, "newest", finding(demo))
+    assert judge_new_model(project, newest)["promoted"]
+    assert active_model(project).name == "newest"
+    add_photo(project, survey="Real")
+    assert active_model(project).name == "old"
+    activate(project, newest.id)
+    assert active_model(project).name == "newest"
+
+
 def compared(project, old, new):
     old, new = add_hollow_model(project, "old", old), add_hollow_model(project, "new", new)
     compare(project, model_id=new.id, other_id=old.id)

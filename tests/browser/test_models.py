@@ -33,9 +33,9 @@ def test_compare_choose_go_back_and_move_files(project, server, page, tmp_path):
     expect(back).to_be_visible(**PATIENT)
     assert (active_model(project).name, active_model(project).threshold) == ("new", 0.9)
 
-    tab.get_by_role("button", name="Export model file").click()
     with page.expect_download() as download:
-        tab.locator("a[download='new.safetensors']").click()
+        tab.get_by_role("button", name="Export model file").click()
+    assert download.value.suggested_filename == "new.safetensors"
     assert read_card(download.value.path()).threshold == 0.9
 
     tab.locator(".crops a").click()
@@ -43,6 +43,7 @@ def test_compare_choose_go_back_and_move_files(project, server, page, tmp_path):
     page.get_by_role("tab", name="Models").click()
     back.click()
     expect(tab.get_by_role("button", name="Go back to new")).to_be_visible(**PATIENT)
+    expect(summary).to_contain_text("points worse than 'new'")
     assert active_model(project).name == OLD
 
     with page.expect_file_chooser() as chooser:

@@ -60,4 +60,4 @@ def read_flight(db: Connection, survey_id: int) -> Flight:
     listed = select(*photos.c[Shot._fields[:-1]], reviews.c.status).join(reviews).where(own)
     rows = db.execute(listed.order_by(photos.c.taken_at, photos.c.id))
     seen = select(func.count()).select_from(photos.join(boxes)).where(own, is_insulator())
-    return Flight(survey_id, [Shot(*row) for row in rows], db.execute(seen).scalar_one())
+    return Flight(survey_id, [Shot._make(row) for row in rows], db.execute(seen).scalar_one())

@@ -28,6 +28,7 @@ FIRST_DEFECT_TYPES = (
     "missing part",
     "foreign object",
 )
+_PLAIN_COLUMNS = ("id", "defect", "severity", "note", "place", "state", "author")
 MOST_URGENT_FIRST = (
     findings.c.state.not_in(OUTSTANDING),
     findings.c.severity.desc(),
@@ -114,12 +115,13 @@ def read_findings(db: Connection, ids: list[int]) -> list[Finding]:
         xyxy = row.x1, row.y1, row.x2, row.y2
         sighting = Sighting(row.id, photo_of[row.photo_id], row.box_id, xyxy, row.deleted)
         seen[row.finding_id].append(sighting)
-    details = findings.c["id", "defect", "severity", "note", "place", "state", "author"]
     found = {
-        row.id: Finding(*row[:-1], datetime.fromisoformat(row.flagged_at), tuple(seen[row.id]))
-        for row in db.execute(
-            select(*details, findings.c.flagged_at).where(among(findings.c.id, seen))
+        row.id: Finding(
+            **{name: row._mapping[name] for name in _PLAIN_COLUMNS},
+            flagged_at=datetime.fromisoformat(row.flagged_at),
+            sightings=tuple(seen[row.id]),
         )
+        for row in db.execute(select(findings).where(among(findings.c.id, seen)))
     }
     return [found[each] for each in ids if each in found]
 

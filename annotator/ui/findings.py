@@ -49,7 +49,7 @@ def build(page: Page) -> None:
     filters = [survey, state, severity, defect, text]
 
     def turn_page(event: gr.EventData, *chosen: Any) -> str:
-        return _table(project, *chosen, number=int(event.page))
+        return partial(_table, number=int(event.page))(project, *chosen)
 
     shown = page.on_show(partial(_choices, project), survey, [survey, defect])
 
@@ -74,7 +74,8 @@ def _choice(label: str, choices: list[tuple[str, Any]], scale: int = 2) -> gr.Dr
 
 
 def _script(module: str) -> str:
-    return f"import('/ui/findings/{module}.js').then(({{ attach }}) => attach(element, trigger))"
+    attach = "({ attach }) => attach({ element, trigger, watch })"
+    return f"import('/ui/findings/{module}.js').then({attach})"
 
 
 def _choices(project: Project, survey_id: int) -> tuple[gr.Dropdown, gr.Dropdown]:

@@ -40,8 +40,15 @@ export function install(editor) {
     ["Sound", "S", onSelected(toggleSound)],
   ]);
 
-  editor.wall.addAction({ key: "G", label: "Flag", run: (boxes) => judge.flag(boxes) });
-  editor.wall.addAction({ key: "L", label: "Link", run: (boxes) => judge.link(boxes) });
-  editor.wall.addAction({ key: "S", label: "Sound", run: (boxes) => judge.markSound(boxes, true) });
+  const onWall = [
+    ["G", "Flag", (boxes) => judge.flag(boxes)],
+    ["L", "Link", (boxes) => judge.link(boxes)],
+    ["S", "Sound", (boxes) => judge.markSound(boxes, true)],
+  ];
+  for (const [key, label, decide] of onWall) {
+    // Crops carry no badge, so a word says what was done.
+    const run = (boxes) => decide(boxes).then((reply) => reply && toast(`You ${reply.action}.`));
+    editor.wall.addAction({ key, label, run });
+  }
   watchSuspects(editor.wall);
 }

@@ -7,7 +7,7 @@ const SETTLE_MS = 150;
 const DRAG_PIXELS = 4;
 const METRES_PER_PIXEL = [0.005, 100_000];
 
-export function attach(element) {
+export function attach({ element, watch }) {
   const svg = () => element.querySelector("svg");
   const numbers = (text) => text.split(",").map(Number);
   const pointOf = ({ clientX, clientY }) =>
@@ -54,6 +54,8 @@ export function attach(element) {
     moved = new DOMMatrix();
   }
 
+  // Gradio's drawings are by severity, whatever has been chosen here.
+  watch("value", () => element.querySelector("select")?.value === "status" && draw({}));
   element.addEventListener("change", () => draw(viewNow()));
   element.addEventListener("click", ({ target }) => {
     if (target.dataset.zoom) zoom(Number(target.dataset.zoom), centre());

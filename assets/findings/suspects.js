@@ -4,9 +4,11 @@ import { get, post } from "../editor/api.js";
 import { button, fill, h, plural, showFailure } from "../editor/dom.js";
 
 const POLL_MS = 500;
-const ADVICE =
-  "Flag the defective (G) and mark the rest sound (S): the order learns from both. " +
-  "It can miss a small defect, so look at them all.";
+const ADVICE = "Flag the defective (G) and mark the rest sound (S): the order learns from both.";
+const CAUTIONS = {
+  pretrained: "It can miss a small defect, so look at them all.",
+  detector: "Without the download it is only rough, so look at them all.",
+};
 
 export function watchSuspects(wall) {
   let turn = 0;
@@ -37,7 +39,7 @@ export function watchSuspects(wall) {
     const fetchEncoder = () => follow(true).catch(showFailure);
     const title = "Fetches facebook/dinov2-small from huggingface.co, once. No photo leaves this machine.";
     say(
-      h("span", {}, (worked && troubleOf(job)) || ADVICE),
+      h("span", {}, (worked && troubleOf(job)) || `${ADVICE} ${CAUTIONS[pretrained ? "pretrained" : "detector"]}`),
       sortLater && button("The order is ready: sort now", sort, { class: "primary" }),
       !pretrained && button("Download a better ordering (88 MB)", fetchEncoder, { title }),
     );

@@ -6,7 +6,7 @@ import { editFinding } from "./finding-dialog.js";
 import { connected } from "./index.js";
 
 /** Triggers `click` to turn the page, and `submit` after an edit. */
-export function attach(element, trigger) {
+export function attach({ element, trigger }) {
   const page = () => Number(element.querySelector("[data-page]")?.dataset.page ?? 0);
   element.addEventListener("click", async ({ target }) => {
     const { turn, finding } = target.dataset;

@@ -50,7 +50,7 @@ def block_of(weights: dict[str, Tensor]) -> nn.Module:
     )
     # Torch's layer has no LayerScale, so each is folded into the projection before it.
     scale1, scale2 = weights["layer_scale1.lambda1"], weights["layer_scale2.lambda1"]
-    state = {}
+    state: dict[str, Tensor] = {}
     for part, shape in (("weight", (-1, 1)), ("bias", (-1,))):
         qkv = [weights[f"attention.attention.{name}.{part}"] for name in ("query", "key", "value")]
         state |= {

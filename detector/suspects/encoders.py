@@ -20,7 +20,8 @@ from detector.suspects.ranking import unit
 MIDDLE_SPREAD = 0.12
 INSULATOR_SHARE = 0.3
 MOST_SLENDER = 8
-DETECTOR_LAYER = "backbone4"
+# Deeper levels are trained to see every insulator alike, and ranked defects no better than chance.
+DETECTOR_LEVEL = 2
 
 
 @dataclass(frozen=True)
@@ -52,10 +53,11 @@ def pretrained_encoder(file: Path) -> Encoder:
     return Encoder(network, stride=PATCH, cells=192)
 
 
-def detector_encoder(file: Path, layer: str = DETECTOR_LAYER) -> Encoder:
-    """The backbone of one of our models, as far as `layer`."""
+def detector_encoder(file: Path, level: int = DETECTOR_LEVEL) -> Encoder:
+    """The backbone of one of our models, as far as `level`."""
     network, _ = load_model(file)
-    return Encoder(network.model[: network.layer_names.index(layer) + 1], stride=32, cells=48)
+    backbone = network.model[: network.layer_names.index(f"backbone{level}") + 1]
+    return Encoder(backbone.append(nn.AvgPool2d(16 // 2**level)), stride=16, cells=320)
 
 
 def pool_insulator(features: np.ndarray) -> np.ndarray:

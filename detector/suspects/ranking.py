@@ -10,7 +10,7 @@ REFERENCE_CROPS = 2000
 NEIGHBOURHOOD = 0.2
 # With this many crops marked sound, they get half their full weight.
 SOUND_TO_TRUST = 20
-# How far the covariance is pulled towards a sphere, in units of its mean variance.
+# How far the covariance is pulled towards a sphere.
 SHRINKAGE = 8.0
 
 
@@ -21,21 +21,22 @@ def suspicion(survey: np.ndarray, defective: np.ndarray, sound: np.ndarray) -> n
     """
     if len(survey) < 2:
         return np.zeros(len(survey))
-    usual = _sample(survey)
+    # In units of each feature's spread over the survey, or a few loud ones would decide.
+    centre, spread = _sample(survey).mean(axis=0), _sample(survey).std(axis=0) + 1e-6
+    survey, defective, sound = ((rows - centre) / spread for rows in (survey, defective, sound))
     if not len(defective):
-        return _unusualness(survey, usual, _sample(sound))
-    return survey @ _discriminant(usual, defective, sound).astype(survey.dtype)
+        return _unusualness(survey, _sample(sound))
+    return survey @ _discriminant(_sample(survey), defective, sound).astype(survey.dtype)
 
 
-def _unusualness(survey: np.ndarray, usual: np.ndarray, sound: np.ndarray) -> np.ndarray:
+def _unusualness(survey: np.ndarray, sound: np.ndarray) -> np.ndarray:
     """How unlike a crop is to the nearest fifth of the survey, and to the nearest sound one."""
-    centre = usual.mean(axis=0)
-    usual, sound = unit(usual - centre), unit(sound - centre)
+    usual, sound = unit(_sample(survey)), unit(sound)
     rank = -1 - math.ceil(NEIGHBOURHOOD * (len(usual) - 1))
     parts = np.array_split(survey, len(survey) // REFERENCE_CROPS + 1)
     likeness = [
         np.partition(crops @ usual.T, rank)[:, rank] + (crops @ sound.T).max(axis=1, initial=-1)
-        for crops in (unit(part - centre) for part in parts)
+        for crops in map(unit, parts)
     ]
     return -np.concatenate(likeness)
 
@@ -45,11 +46,9 @@ def _discriminant(usual: np.ndarray, defective: np.ndarray, sound: np.ndarray) -
 
     The crops marked sound are mostly this ranking's own mistakes, so a few weigh a lot.
     """
-    trust = len(sound) / (len(sound) + SOUND_TO_TRUST) / 2
-    healthy = (1 - trust) * usual.mean(axis=0) + trust * sound.sum(axis=0) / max(len(sound), 1)
-    covariance = np.cov(usual.T)
-    sphere = (SHRINKAGE * covariance.diagonal().mean() + 1e-12) * np.eye(len(covariance))
-    return np.linalg.solve(covariance + sphere, defective.mean(axis=0) - healthy)
+    healthy = sound.sum(axis=0) / (len(sound) + SOUND_TO_TRUST) / 2
+    covariance = np.cov(usual.T) + SHRINKAGE * np.eye(usual.shape[1])
+    return np.linalg.solve(covariance, defective.mean(axis=0) - healthy)
 
 
 def _sample(rows: np.ndarray) -> np.ndarray:

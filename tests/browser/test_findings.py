@@ -22,9 +22,7 @@ def test_from_flagging_to_the_report(project, server, page):
     keys, panel = page.keyboard, page.locator(".finding-list")
 
     open_bar(page, server, first)
-    keys.press("g")
-    expect(page.get_by_role("radio", name="broken")).to_be_focused()
-    keys.type("2h")
+    keys.type("g2h")
     keys.press("Tab")
     keys.type("12/4")
     page.get_by_label("Note", exact=True).fill(NOTE)
@@ -47,7 +45,7 @@ def test_from_flagging_to_the_report(project, server, page):
     keys.press("g")
     expect(page.get_by_role("radio", name="broken")).to_be_focused()
     keys.press("Enter")
-    expect(page.locator(".wall [aria-busy=true]")).to_have_count(0)
+    expect(page.get_by_text("You flagged a box: broken.")).to_be_visible()
     page.get_by_role("dialog", name="Crop wall").get_by_label("Close").click()
 
     page.get_by_role("tab", name="Findings").click()
@@ -55,6 +53,7 @@ def test_from_flagging_to_the_report(project, server, page):
     expect(rows).to_have_count(2)
     expect(rows.first).to_contain_text(NOTE)
     expect(page.locator("#findings-map summary")).to_contain_text("1 photo without GPS")
+    page.get_by_label("Colour by").select_option("status")
     page.get_by_label("Edit finding 2").click()
     page.get_by_role("radio", name="dismissed").check()
     keys.press("Enter")
@@ -74,7 +73,6 @@ def test_from_flagging_to_the_report(project, server, page):
     )
     opening.value.close()
 
-    page.get_by_label("Colour by").select_option("status")
     expect(page.locator("#findings-map circle[data-kind=done]")).to_have_count(2)
     page.locator(f'#findings-map a[href="/?photo={first.id}"] circle').click()
     expect(page.locator(f'#editor[data-photo="{first.id}"]')).to_be_visible()

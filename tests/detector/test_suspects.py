@@ -1,3 +1,5 @@
+from functools import reduce
+
 import numpy as np
 import pytest
 import torch
@@ -8,7 +10,8 @@ from detector.suspects.encoders import pool_insulator
 from detector.suspects.ranking import suspicion
 
 NONE = np.zeros((0, 16))
-AXES = np.eye(16) * 8
+# At right angles to one another, and each spread over all features.
+AXES = 2.0 * reduce(np.kron, [[[1, 1], [1, -1]]] * 4)[1:]
 
 
 def noise(count, seed=0):

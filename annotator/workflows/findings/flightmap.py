@@ -149,7 +149,7 @@ def _marks(
     for index, alert in alerted:
         if inside[index]:
             numbers[marks[cells[index]]][alert.finding_id] = None
-    return list(marks.values()), _labels(numbers, size_wh)
+    return list(marks.values()), _labels(numbers, marks.values(), size_wh)
 
 
 def _plain_kind(status: str, colouring: Colouring) -> str:
@@ -158,9 +158,11 @@ def _plain_kind(status: str, colouring: Colouring) -> str:
     return "no open finding" if status in FINISHED else "not reviewed"
 
 
-def _labels(numbers: Mapping[Mark, Iterable[int]], size_wh: tuple[int, int]) -> list[Label]:
+def _labels(
+    numbers: Mapping[Mark, Iterable[int]], marks: Iterable[Mark], size_wh: tuple[int, int]
+) -> list[Label]:
     """Each beside its mark where there is room, the most urgent first."""
-    taken = as_xyxy([(m.x - 6, m.y - 6, m.x + 6, m.y + 6) for m in numbers])
+    taken = as_xyxy([(m.x - 4, m.y - 4, m.x + 4, m.y + 4) for m in marks])
     labels = []
     for mark, own in islice(numbers.items(), MOST_LABELS):
         words = [f"#{number}" for number in own]
@@ -171,7 +173,8 @@ def _labels(numbers: Mapping[Mark, Iterable[int]], size_wh: tuple[int, int]) -> 
         on_the_map = ((places >= 0) & (places <= size_wh * 2)).all(axis=1)
         for side in np.flatnonzero(on_the_map & ~intersections(places, taken).any(axis=1))[:1]:
             taken = np.vstack([taken, places[side]])
-            labels.append(Label(*centres[side].round(1), text))
+            x, y = centres[side].round(1)
+            labels.append(Label(x, y, text))
     return labels
 
 

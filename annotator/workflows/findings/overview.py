@@ -118,7 +118,7 @@ def fly_over(project: Project, survey_id: int | None) -> Flyover:
 def link_candidates(db: Connection, photo_id: int, text: str) -> list[Finding]:
     """Findings that a box of this photo may show again, those from the nearest photos first."""
     here = get_photo(db, photo_id)
-    nearest = [func.min(func.abs(photos.c.id - photo_id))]
+    nearest: list[ColumnElement] = [func.min(func.abs(photos.c.id - photo_id))]
     if here.latitude is not None:
         north, east = photos.c.latitude - here.latitude, photos.c.longitude - here.longitude
         nearest.insert(0, func.min(north * north + east * east).nulls_last())

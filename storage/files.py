@@ -35,7 +35,7 @@ def read_within(file: str, most_bytes: int) -> tuple[bytes, int]:
     with open(file, "rb", buffering=0) as stream:  # noqa: PTH123
         found = os.fstat(stream.fileno())
         if found.st_size > most_bytes:
-            raise StorageError(f"The file is past the limit of {most_bytes / 1e9:g} GB.")
+            raise StorageError(f"The file is past the limit of {most_bytes / 1e6:,g} MB.")
         return stream.read(found.st_size), found.st_mtime_ns
 
 

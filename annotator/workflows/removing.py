@@ -17,14 +17,13 @@ from storage import models
 from storage.backups import Backups
 from storage.files import safe_name
 from storage.findings import findings_on
-from storage.history import Edit, Signature, among
+from storage.history import Signature, among
 from storage.intake.holdings import worked_on
 from storage.photos import copies
 from storage.photos.records import Photo, list_photos
 from storage.project import Project
-from storage.reviews import FINISHED, set_status
 from storage.schema.labels import boxes, changes, reviews
-from storage.schema.photos import imported_labels, imports, photos, surveys
+from storage.schema.photos import imports, photos, surveys
 from storage.undo import reverse
 
 # Where copies go: with the card wiped they may be the only originals.
@@ -79,7 +78,7 @@ def take_back(
     author: str | None = None,
     progress: Progress = SILENT,
 ) -> Result:
-    """Undo an import, by default the latest. Boxes corrected since on older photos stay."""
+    """Undo an import, by default the latest. Older photos keep labels that were corrected."""
     import_id = import_id or next((each.id for each in list_imports(project, 1)), None)
     if import_id is None:
         raise WorkflowError("There is no import to take back.")
@@ -89,12 +88,10 @@ def take_back(
     result = _remove(project, row.survey_id, progress) if row.survey_id else _nothing()
     author = author or getpass.getuser()
     with project.writing() as db:
-        relabelled = _withdraw_labels(db, row, author)
+        result["notes"] += _withdraw_labels(db, row, author)
         for model_id in row.model_ids:
             models.remove_model(db, model_id)
         db.execute(delete(imports).filter_by(id=import_id))
-    if relabelled:
-        result["notes"].append(f"Photos whose imported labels were withdrawn: {relabelled:,}.")
     return result
 
 
@@ -155,16 +152,19 @@ def _set_aside(project: Project, photo: Photo, aside: Path) -> None:
         file.replace(target)
 
 
-def _withdraw_labels(db: Connection, row: Row[Any], author: str) -> int:
-    labelled = select(imported_labels.c.photo_id).filter_by(import_id=row.id).distinct()
-    for edit_id in reversed(row.edit_ids):
-        if db.scalar(select(exists().where(changes.c.edit_id == edit_id))):
-            reverse(db, Signature(author), edit_id)
-    # These were done with the boxes that have now gone, and would teach that they are background.
-    outdated = select(reviews.c.photo_id).where(
-        reviews.c.photo_id.in_(labelled), reviews.c.status.in_(FINISHED), worked_on()
-    )
-    if photo_ids := db.scalars(outdated).all():
-        edit = Edit(db, Signature(author), "took back an import", undoable=False)
-        set_status(edit, photo_ids, "started")
-    return len(db.scalars(labelled).all())
+def _withdraw_labels(db: Connection, row: Row[Any], author: str) -> list[str]:
+    """From the photos that the project had before. Returns notes."""
+    reversals = [
+        reverse(db, Signature(author), edit_id)
+        for edit_id in reversed(row.edit_ids)
+        if db.scalar(select(exists().where(changes.c.edit_id == edit_id)))
+    ]
+    touched = select(func.count(changes.c.photo_id.distinct()))
+    touched = touched.where(among(changes.c.edit_id, reversals))
+    tallies = {
+        "Photos whose imported labels were withdrawn": db.scalar(touched.where(~changes.c.refused)),
+        "Photos that keep theirs, having changed since": db.scalar(
+            touched.where(changes.c.refused)
+        ),
+    }
+    return [f"{what}: {number:,}." for what, number in tallies.items() if number]

@@ -87,6 +87,15 @@ class Sheet:
             self.fail(error)
 
 
+def as_text(content: bytes) -> str:
+    try:
+        return content.decode("utf-8").removeprefix("\ufeff")
+    except UnicodeDecodeError:
+        raise StorageError(
+            "It is not saved as UTF-8 (perhaps in a Windows code page); save it again as UTF-8."
+        ) from None
+
+
 def cause_of(error: Exception) -> str:
     match error:
         case StorageError():

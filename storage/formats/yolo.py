@@ -11,11 +11,6 @@ from storage.formats.entry import Entry, number, save, save_lines
 from storage.formats.sheet import Label, Sheet, pairs, split_named
 
 NAME = "YOLO"
-# Where the class names may be, best first.
-LEGEND_FILES = (
-    *("data.yaml", "data.yml", "dataset.yaml", "*.yaml", "*.yml"),
-    *("classes.txt", "*.names", "_darknet.labels", "labels.txt"),
-)
 # Boxes may hang over the edge, but a value past this is in pixels.
 _LARGEST_SHARE = 2
 _UNSPLIT = "unsplit"
@@ -34,19 +29,19 @@ class Legend:
 
 def read_legend(name: str, text: str) -> Legend | None:
     """None for a YAML file about something else."""
-    if not name.endswith((".yaml", ".yml")):
+    if not name.lower().endswith((".yaml", ".yml")):
         return Legend(dict(enumerate(line.strip() for line in text.splitlines() if line.strip())))
     try:
         # Every value stays text: a class may well be called "no" or "007".
         document: Any = yaml.load(text, yaml.BaseLoader)
-    except yaml.YAMLError:
-        raise StorageError(f"Its class names are in {name}, which is not valid YAML.") from None
+    except (yaml.YAMLError, RecursionError):
+        raise StorageError("It is not valid YAML.") from None
     names = document.get("names") if isinstance(document, dict) else None
     if not isinstance(names, dict | list):
         return None
     numbered = names.items() if isinstance(names, dict) else enumerate(names)
     places = {
-        split: [each for each in ([value] if isinstance(value, str) else value) if _is_split(each)]
+        split: list(filter(_is_split, [value] if isinstance(value, str) else value))
         for key, value in document.items()
         if (split := split_named(key))
     }

@@ -1,11 +1,13 @@
 """Unpack a zip without letting it fill the disk or write outside its folder."""
 
+import errno
 import lzma
 import re
 import shutil
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from storage.errors import StorageError
@@ -17,7 +19,7 @@ MAX_EXPANSION = 100
 FREE_BYTES = 200 * 10**6
 MAX_ENTRIES = 1_000_000
 
-_DAMAGED = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, NotImplementedError)
+_DAMAGED = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, ValueError)
 _LEADS_OUT = re.compile(r"^/|^[A-Za-z]:|(^|/)\.\.(/|$)")
 
 
@@ -43,9 +45,12 @@ def unpack(
                 _unpack_entry(zipped, entry, target)
             except FileExistsError:
                 summary.problem(str(target), "The zip has two entries of this name; one was used.")
-            except _DAMAGED:
-                target.unlink(missing_ok=True)
-                summary.problem(str(target), "This entry of the zip is damaged.")
+            except (OSError, *_DAMAGED) as error:
+                if getattr(error, "errno", None) == errno.ENOSPC:
+                    raise
+                with suppress(OSError):
+                    target.unlink()
+                summary.problem(str(target), "This entry of the zip cannot be unpacked.")
             yield
 
 
@@ -56,7 +61,7 @@ def _opened(archive: Path) -> zipfile.ZipFile:
         raise StorageError(
             "Its file names are in a Windows code page; unpack it and import the folder."
         ) from None
-    except _DAMAGED:
+    except (OSError, *_DAMAGED):
         raise StorageError("The zip is damaged or cut off.") from None
     if any(entry.flag_bits & 1 for entry in zipped.infolist()):
         zipped.close()

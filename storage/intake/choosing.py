@@ -33,7 +33,9 @@ def choose(sheets: list[Sheet], summary: Summary) -> list[Sheet]:
     for sheet in sorted(sheets, key=_rank):
         rival = next((other for other in chosen if _rivals(sheet, other)), None)
         if rival is None:
-            chosen.append(sheet)
+            # An empty file adds nothing to any other.
+            if sheet.labels or not chosen:
+                chosen.append(sheet)
         elif _outline(sheet) == _outline(rival):
             summary.problem(sheet.file, f"It repeats {summary.shown(rival.file)}, which was used.")
         else:

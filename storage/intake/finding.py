@@ -6,6 +6,7 @@ from pathlib import Path
 
 from storage.errors import StorageError
 from storage.formats import recognise
+from storage.formats.legends import is_legend
 from storage.formats.sheet import cause_of
 from storage.intake.archives import unpack
 from storage.intake.summary import Summary
@@ -45,11 +46,17 @@ class Finder:
                 yield from unpack(path, folder, self._worth_unpacking, self._summary)
                 yield from self._walk(str(folder))
             elif path.is_file() and not is_clutter(path.name):
-                self._add(str(path), path.name)
+                for file in (path, *self._labels_beside(path)):
+                    self._summary.shown_as[str(file)] = file.name
+                    self._add(str(file), file.name)
         except StorageError as error:
             self._summary.problem(str(path), str(error))
         if len(self.photos) == photo_count:
             self.late_labels.update(self.labels[label_count:])
+
+    def _labels_beside(self, file: Path) -> list[Path]:
+        beside = map(file.with_suffix, sorted(recognise.SUFFIXES) if is_photo(file.name) else ())
+        return [each for each in beside if each.is_file() and self._allows(each)]
 
     def _walk(self, root: str) -> Iterator[None]:
         folders = [root]
@@ -93,7 +100,7 @@ class Finder:
             self._summary.problem(file, "Its path is not valid text (UTF-8); rename it.")
         elif suffix in header.SUFFIXES:
             self.photos.append(file)
-        elif recognise.is_legend(name):
+        elif is_legend(name):
             self.legends.append(file)
         elif suffix in recognise.SUFFIXES:
             self.labels.append(file)
@@ -111,10 +118,10 @@ class Finder:
             self._summary.count("Files passed over as neither photos nor labels")
 
     def _worth_unpacking(self, path: str) -> bool:
-        *_, name = parts = [part for part in path.split("/") if part != "."]
-        if any(map(is_clutter, parts)):
+        *parts, name = path.split("/")
+        if is_clutter(name) or any(is_clutter(part) for part in parts if part != "."):
             return False
-        if _suffix(name) in header.SUFFIXES | recognise.SUFFIXES or recognise.is_legend(name):
+        if _suffix(name) in header.SUFFIXES | recognise.SUFFIXES or is_legend(name):
             return True
         self._pass_over(path, _suffix(name))
         return False

@@ -13,6 +13,7 @@ from sqlalchemy import Column, Connection, bindparam, func, insert, select, upda
 
 from storage.bulk import insert_rows
 from storage.classes import ensure_classes, ids_by_key, name_key
+from storage.errors import StorageError
 from storage.formats.sheet import Sheet
 from storage.history import Edit, Signature
 from storage.intake.arrivals import Arrival
@@ -27,6 +28,7 @@ from storage.schema.photos import imported_labels, imports, photos, surveys
 
 # Photos and boxes in one transaction: few enough that an editor's save is not kept waiting.
 BATCH_ROWS = 10_000
+MAX_CLASSES = 2_000
 
 _PHOTO_COLUMNS = (
     *("survey_id", "fingerprint", "path", "name", "width", "height", "file_size", "modified_ns"),
@@ -65,6 +67,9 @@ def add_classes(db: Connection, arrivals: list[Arrival], declared: list[str]) ->
     held = Holdings(db, {photo_id for photo_id, _ in late})
     sheets += [sheet for photo_id, sheet in late if held.accepts(photo_id, sheet)]
     names = dict.fromkeys(label.name for sheet in sheets for label in sheet.labels)
+    guessed = {label.name for each in arrivals for s in each.scored_sheets for label in s.labels}
+    if (number := len(names.keys() | guessed)) > MAX_CLASSES:
+        raise StorageError(f"The files name {number:,} classes; the limit is {MAX_CLASSES:,}.")
     ensure_classes(
         db, [*(name for name in declared if name in names), *sorted(names, key=name_key)]
     )

@@ -21,7 +21,15 @@ _DJI_FIELDS = {
     b"GimbalRollDegree": "gimbal_roll",
     b"AbsoluteAltitude": "altitude",
 }
-_MALFORMED = (ArithmeticError, LookupError, OSError, SyntaxError, TypeError, ValueError)
+_MALFORMED = (
+    ArithmeticError,
+    LookupError,
+    OSError,
+    SyntaxError,
+    TypeError,
+    ValueError,
+    struct.error,
+)
 
 
 class Capture(NamedTuple):
@@ -41,17 +49,18 @@ class Capture(NamedTuple):
 UNKNOWN = Capture()
 
 
-def read_capture(exif: bytes, xmp: bytes) -> Capture:
+def read_capture(exif: bytes | Image.Exif, xmp: bytes) -> Capture:
     """Whatever can be read: a damaged tag costs its own value and no other."""
-    if not exif and not xmp:
+    if exif == xmp == b"":
         return UNKNOWN
     found: dict[str, Any] = {}
-    tags = Image.Exif()
+    tags = exif if isinstance(exif, Image.Exif) else Image.Exif()
     with warnings.catch_warnings(action="ignore"):
-        with suppress(struct.error, *_MALFORMED):
-            tags.load(exif)
+        if isinstance(exif, bytes):
+            with suppress(*_MALFORMED):
+                tags.load(exif)
         for read in (_orientation, _time, _position, _altitude):
-            with suppress(struct.error, *_MALFORMED):
+            with suppress(*_MALFORMED):
                 found |= read(tags)
     for name, value in _DJI_VALUE.findall(xmp):
         if name in _DJI_FIELDS:

@@ -5,7 +5,7 @@ import struct
 import warnings
 from typing import Any, NamedTuple
 
-from PIL import BmpImagePlugin, PngImagePlugin, TiffImagePlugin, WebPImagePlugin
+from PIL import BmpImagePlugin, Image, PngImagePlugin, TiffImagePlugin, WebPImagePlugin
 from PIL.ExifTags import Base
 
 from storage.errors import StorageError
@@ -44,10 +44,12 @@ class Header(NamedTuple):
 
 def read_header(content: bytes) -> Header:
     """Go by the content, whatever the file's suffix. Raises `StorageError` for no whole photo."""
+    exif: bytes | Image.Exif
     if content.startswith(JPEG_START):
         width, height, exif, xmp = _read_jpeg(content)
     elif content[:2] in _OTHER_KINDS:
-        width, height, exif, xmp = _read_other(content)
+        with warnings.catch_warnings(action="ignore"):
+            width, height, exif, xmp = _read_other(content)
     else:
         raise StorageError("This is not a JPEG, PNG, TIFF, WebP or BMP photo.")
     if width < 1 or height < 1:
@@ -93,18 +95,20 @@ def _read_jpeg(content: bytes) -> tuple[int, int, bytes, bytes]:
     return width, height, exif, xmp
 
 
-def _read_other(content: bytes) -> tuple[int, int, bytes, bytes]:
+def _read_other(content: bytes) -> tuple[int, int, bytes | Image.Exif, bytes]:
     try:
-        with warnings.catch_warnings(action="ignore"):
-            picture = _OTHER_KINDS[content[:2]](io.BytesIO(content))
+        picture = _OTHER_KINDS[content[:2]](io.BytesIO(content))
         width, height = picture.size
         exif, xmp = picture.info.get("exif", b""), picture.info.get("xmp", b"")
         if picture.format == "TIFF":
-            # Pillow has already turned its size. The whole file is laid out as an EXIF block.
+            # Pillow has already turned its size.
             width, height = picture.tag_v2[Base.ImageWidth], picture.tag_v2[Base.ImageLength]
-            exif = content
+            exif = picture.getexif()
         _check_size(width, height)
         whole = _is_whole(picture, content)
+    except Image.DecompressionBombError:
+        # For WebP alone, Pillow's own guard cannot be avoided.
+        raise StorageError("It is past the limit of 178 MP for WebP.") from None
     except (ArithmeticError, LookupError, OSError, SyntaxError, TypeError, ValueError):
         raise StorageError(DAMAGED) from None
     if not whole:

@@ -17,6 +17,7 @@ from annotator.web.context import author_of
 from annotator.workflows.browsing import look_in, places, typed_path
 from annotator.workflows.demo import add_demo
 from annotator.workflows.importing import JOB, SPLITS, import_photos
+from annotator.workflows.importing.uploads import import_uploads
 from annotator.workflows.relinking import relink
 from annotator.workflows.survey_prediction import start_survey
 from storage.project import Project
@@ -48,9 +49,8 @@ def build(page: Page) -> None:
 
     def import_dropped(request: gr.Request, files: list[str], *chosen: Any) -> None:
         options = _options(request, *chosen)
-        options["copy"] = True
         options["survey"] = options["survey"] or f"Dropped {datetime.now():%Y-%m-%d %H:%M}"
-        _start(page.project, partial(import_photos, paths=list(map(str, files)), **options))
+        _start(page.project, partial(import_uploads, uploads=list(map(Path, files)), **options))
 
     def relink_folder(text: str) -> None:
         place = typed_path(text, page.folders)

@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,6 +11,7 @@ from annotator.errors import WorkflowError
 from annotator.folders import Folders
 from annotator.jobs.progress import Progress
 from storage.files import require_room
+from storage.formats.legends import Legends
 from storage.formats.recognise import LabelReader
 from storage.intake.arrivals import Arrival, Arrivals
 from storage.intake.assigning import assign_sheets, assign_splits
@@ -56,7 +57,10 @@ class Gathering:
         with self._unzipping():
             found = self._find(sources)
             roots = {root for root in self.summary.shown_as if Path(root).is_dir()}
-            reader = self._read_labels(found, roots)
+            legends = Legends(found.legends, self._near(roots))
+            reader = LabelReader(legends)
+            for file in tracked(found.labels, "Reading label file", self.progress):
+                reader.read(file)
             if self.progress.stop_requested():
                 return
             with self.project.reading() as db:
@@ -64,7 +68,9 @@ class Gathering:
             arrivals = self._read_photos(found.photos, known, copy)
         assign_sheets(reader.sheets(), found, arrivals, known, self.summary)
         self.arrivals = list(arrivals.by_fingerprint.values())
-        assign_splits(self.arrivals, roots, reader.split_folders)
+        assign_splits(self.arrivals, roots, legends.split_folders())
+        for folder in legends.unnamed_folders():
+            self.summary.problem(folder, _UNNAMED)
         self.declared_classes = reader.declared_classes()
 
     @property
@@ -96,8 +102,8 @@ class Gathering:
             return f"Nothing can be imported. {problem['file']}: {problem['message']}"
         return f"There are no photos or label files in {self.summary.shown(str(sources[0]))}."
 
-    def _read_labels(self, found: Finder, roots: set[str]) -> LabelReader:
-        # One who imports train or train/labels still means the data.yaml above it.
+    def _near(self, roots: set[str]) -> Callable[[Path], bool]:
+        """One who imports train or train/labels still means the data.yaml above it."""
         named = [Path(root) for root in roots if not Path(root).is_relative_to(self._unzipped)]
         above = {parent for root in named for parent in root.parents[:2]}
 
@@ -107,12 +113,7 @@ class Gathering:
             near = path in above or path.parent in above or any(map(path.is_relative_to, named))
             return near and self.folders.allows(path)
 
-        reader = LabelReader(found.legends, may_look_in)
-        for file in tracked(found.labels, "Reading label file", self.progress):
-            reader.read(file)
-        for folder in reader.unnamed:
-            self.summary.problem(folder, _UNNAMED)
-        return reader
+        return may_look_in
 
     def _read_photos(self, files: list[str], known: list[Photo], copy: bool | None) -> Arrivals:
         card, unzipped = f"{os.sep}{CARD_FOLDER}{os.sep}", f"{self._unzipped}{os.sep}"

@@ -18,6 +18,7 @@ from annotator.workflows.exporting import WRITERS, Filter, export, export_zip
 from annotator.workflows.importing import import_photos
 from storage.classes import name_key
 from storage.formats.entry import Entry
+from storage.formats.legends import Legends
 from storage.formats.recognise import LISTED, LabelReader
 from storage.formats.sheet import Label
 from storage.intake.fitting import fit
@@ -103,7 +104,7 @@ def test_a_round_trip_keeps_boxes_to_a_hundredth_of_a_pixel(writer, made):
     entry, classes = made
     with TemporaryDirectory() as folder:
         writer.write(Path(folder), [entry], classes)
-        reader = LabelReader([], lambda path: path.is_relative_to(folder))
+        reader = LabelReader(Legends([], lambda path: path.is_relative_to(folder)))
         for file in Path(folder).rglob("*"):
             if file.suffix in (".xml", ".json", ".txt"):
                 reader.read(str(file))

@@ -13,6 +13,7 @@ from annotator.jobs.progress import Progress
 from annotator.workflows.importing import import_photos
 from annotator.workflows.surveys import list_imports, list_surveys
 from storage.classes import list_classes, rename_class
+from storage.errors import StorageError
 from storage.history import Edit, Signature
 from storage.intake import recording
 from storage.photos.records import list_photos
@@ -119,7 +120,7 @@ def test_boxes_lie_on_their_objects_in_every_orientation(project, source, orient
         ("obj_test_data/a.jpg", {}, "test"),
         ("VisDrone2019-DET-test-dev/images/a.jpg", {}, "test"),
         ("Train station/a.jpg", {}, None),
-        ("JPEGImages/a.jpg", {"ImageSets/Main/val.txt": "a\r\n"}, "val"),
+        ("JPEGImages/a.jpg", {"ImageSets/Main/val.txt": "01\r\n02\r\n03\r\na\r\n"}, "val"),
         (
             "held/a.jpg",
             {"data.yaml": "val: ../held\nnames: [x]", "held/a.txt": "0 .5 .5 .1 .1"},
@@ -149,6 +150,20 @@ def test_class_names_are_found_above_the_imported_folder(project, source):
     (source / "data.yaml").write_text("names: [nest]")
     import_photos(project, [source / "train"])
     assert held(project) == {"a.jpg": ("done", "train", [("nest", 144, 96, 176, 160)])}
+
+
+def test_a_named_photo_brings_the_labels_beside_it(project, source):
+    survey_folder(source, 2)
+    result = import_photos(project, [source / "0001.jpg"])
+    assert (result["photos"], result["boxes"], result["problems"]) == (1, 3, [])
+
+
+def test_too_many_classes_are_refused_and_add_nothing(project, source):
+    photo_file(source / "a.jpg")
+    voc_file(source / "a.xml", A * 2001, [f"id {number}" for number in range(2001)])
+    with pytest.raises(StorageError, match="the limit is 2,000"):
+        import_photos(project, [source])
+    assert held(project) == {}
 
 
 def test_options(project, source):

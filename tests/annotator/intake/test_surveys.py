@@ -76,10 +76,10 @@ def test_later_labels_are_taken_back_but_corrections_stay(project, tmp_path):
         voc_file(tmp_path / "labels" / f"{stem}.xml", BOXES)
     import_photos(project, [tmp_path / "labels"])
     move_box(project, 3, 2)
-    take_back(project)
+    assert [note[-2] for note in take_back(project)["notes"]] == ["1", "1"]
     assert held(project) == {
         "0000.jpg": ("new", None, []),
-        "0001.jpg": ("started", None, [("insulator", 5, 20, 110, 60)]),
+        "0001.jpg": ("done", None, [("insulator", 5, 20, 110, 60), ("insulator", *BOXES[1])]),
     }
     assert import_photos(project, [tmp_path / "labels"])["boxes"] == 2
     assert held(project)["0000.jpg"][0] == "done"

@@ -59,6 +59,12 @@ def test_colour_modes_match_pillow(tmp_path, suffix, mode, options):
         assert distance(pixels_of(file), np.array(expected.convert("RGB"))) < 2
 
 
+def test_a_big_tiff_is_turned_too(tmp_path):
+    stored = Image.fromarray(PICTURE).transpose(Image.Transpose.ROTATE_90)
+    stored.save(tmp_path / "a.tif", big_tiff=True, tiffinfo={0x0112: 6})
+    assert distance(pixels_of(tmp_path / "a.tif"), PICTURE) == 0
+
+
 def test_mpo_with_trailing_bytes_is_its_first_picture(tmp_path):
     file = tmp_path / "DJI_0001.JPG"
     preview = Image.new("RGB", (40, 30))

@@ -7,6 +7,7 @@ from typing import Any
 
 import gradio as gr
 
+from annotator.jobs.job import Work
 from annotator.jobs.workers import start_job, stop_job
 from annotator.ui.page import Page, job_status, notice, plainly
 from annotator.ui.retrain_settings import ExpertSettings
@@ -14,6 +15,7 @@ from annotator.ui.runs import curve_plots, run_figures
 from annotator.workflows.retrain import training
 from annotator.workflows.retrain.overview import Overview, caveats, facts, overview
 from annotator.workflows.retrain.runs import DEFAULT_MINUTES, Run
+from annotator.workflows.survey_prediction import start_survey_after_training
 
 BUDGETS = [("2 min", 2), ("10 min", DEFAULT_MINUTES), ("1 hour", 60), ("8 hours", 480)]
 _INVITATION = (
@@ -41,7 +43,7 @@ def build(page: Page) -> None:
     def refresh(before: dict[str, Any]) -> dict[Any, Any]:
         now = overview(project)
         after = {
-            "buttons": (now.running, now.resumable, now.missing_photos),
+            "buttons": (now.running, now.resumable, now.shortfall),
             "curves": now.run and (now.run.folder, len(now.run.points), now.run.baseline),
         }
         updates = {shown: after, status: _status(now), details: _details(now.run)}
@@ -51,16 +53,16 @@ def build(page: Page) -> None:
             updates |= zip(plots, run_figures([now.run] if now.run else []), strict=True)
         return updates
 
-    def begin(*values: Any) -> None:
-        work = partial(training.retrain, settings=expert.read(*values), began=time.time())
-        start_job(project, training.JOB, work)
+    def launch(work: Work) -> None:
+        start_job(project, training.JOB, partial(work, began=time.time()))
+        start_survey_after_training(project)
 
-    def go_on() -> None:
-        start_job(project, training.JOB, partial(training.resume, began=time.time()))
+    def begin(*values: Any) -> None:
+        launch(partial(training.retrain, settings=expert.read(*values)))
 
     clicks = [
         start.click(plainly(begin), [budget, *expert.inputs]),
-        resume.click(plainly(go_on)),
+        resume.click(plainly(lambda: launch(training.resume))),
         stop.click(partial(stop_job, project, training.JOB)),
     ]
     for listen in (page.timer(1).tick, page.tab.select, *(click.then for click in clicks)):
@@ -68,12 +70,10 @@ def build(page: Page) -> None:
 
 
 def _buttons(now: Overview) -> list[gr.Button]:
-    missing = now.missing_photos
-    label = (
-        f"Mark {missing} more photo{'s' * (missing > 1)} done to retrain" if missing else "Retrain"
-    )
     return [
-        gr.Button(label, visible=not now.running, interactive=not missing),
+        gr.Button(
+            now.shortfall or "Retrain", visible=not now.running, interactive=not now.shortfall
+        ),
         gr.Button(visible=now.running),
         gr.Button(visible=now.resumable),
     ]

@@ -19,7 +19,7 @@ NEIGHBOUR_SECONDS = 10
 
 _FRAME_NUMBER = re.compile(r"(.*?)(\d+)(\D*)")
 # Roboflow's copies, and those that weather scripts write beside their source.
-_COPY_MARK = re.compile(r"(_jpe?g|_png)?\.rf\.\w+$|([-_+ ]?(rain|snow|fog|aug)\w*?)+$", re.I)
+_COPY_MARK = re.compile(r"(_jpe?g|_png)?\.rf\.\w+$|[-_ ](rain|snow|fog|aug).*$", re.I)
 
 
 class Kinship:

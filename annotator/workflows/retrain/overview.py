@@ -6,8 +6,9 @@ from sqlalchemy import func, select
 
 from annotator.jobs.job import JobState
 from annotator.jobs.workers import job_state
+from annotator.wording import counted
 from annotator.workflows.retrain.runs import Run, latest_run
-from annotator.workflows.retrain.snapshot import FEWEST_PHOTOS
+from annotator.workflows.retrain.snapshot import FEWEST_PHOTOS, shortfall
 from annotator.workflows.retrain.training import JOB, can_resume
 from detector.scoring import ENOUGH_BOXES
 from storage.photos.records import counts
@@ -23,7 +24,8 @@ class Overview:
     # None while a new run is still getting ready, so that the last one is not taken for it.
     run: Run | None
     resumable: bool
-    missing_photos: int
+    # Why there are too few done photos, or nothing.
+    shortfall: str
 
     @property
     def running(self) -> bool:
@@ -43,7 +45,7 @@ def overview(project: Project) -> Overview:
     with project.reading() as db:
         done = db.scalar(select(func.count()).select_from(usable.subquery())) or 0
     resumable = run is not None and job.phase != "running" and can_resume(project, run)
-    return Overview(job, run, resumable, FEWEST_PHOTOS - done)
+    return Overview(job, run, resumable, shortfall(done))
 
 
 def facts(run: Run) -> list[tuple[str, str]]:
@@ -51,10 +53,11 @@ def facts(run: Run) -> list[tuple[str, str]]:
     if not (plan := run.plan):
         return []
     reductions = sorted({each for passes in plan.scale.passes.values() for each in passes})
-    validation = f"{plan.validation_photos:,} photos, {plan.validation_boxes:,} boxes"
+    boxes = counted(plan.validation_boxes, "box", "boxes")
+    validation = f"{boxes} on {counted(plan.validation_photos, 'photo')}"
     rows = [
         ("Network", f"{plan.architecture.title}, from {plan.start_name or 'scratch'}"),
-        ("Learns from", f"{run.training_photos:,} photos" if run.training_photos else ""),
+        ("Learns from", counted(run.training_photos, "photo") if run.training_photos else ""),
         ("Scored on", validation if plan.validation_boxes else "nothing"),
         ("Working scale", " and ".join(f"1/{each:g}" for each in reductions)),
         ("Weather", f"{plan.weather.share:.0%} of pictures"),

@@ -11,6 +11,7 @@ from sqlalchemy import Connection, update
 
 from annotator.errors import WorkflowError
 from annotator.jobs.progress import Progress
+from annotator.wording import counted
 from annotator.workflows.likeness import signatures_of
 from annotator.workflows.retrain.kinship import Kinship
 from annotator.workflows.retrain.splits import SplitPreset, assign_splits, safe_to_learn
@@ -53,11 +54,7 @@ class Snapshot:
 def shortfall(done: int) -> str:
     """Why so many done photos are too few, or nothing."""
     missing = FEWEST_PHOTOS - done
-    if missing <= 0:
-        return ""
-    return (
-        f"Mark {missing} more photo{'s' * (missing > 1)} done to retrain: it takes {FEWEST_PHOTOS}."
-    )
+    return f"Mark {counted(missing, 'more photo')} done to retrain" if missing > 0 else ""
 
 
 def take_snapshot(
@@ -73,7 +70,7 @@ def take_snapshot(
         done = sorted(done_photos(db), key=lambda photo: photo.fingerprint)
         truths = truths_of(db, (photo.id for photo in done))
     if reason := shortfall(sum(photo.split != "test" for photo in done)):
-        raise WorkflowError(reason)
+        raise WorkflowError(f"{reason}: it takes {FEWEST_PHOTOS} outside the test split.")
     # Held-out photos come first: their near-copies must be known even if time runs short.
     done.sort(key=lambda photo: photo.split in (None, "train"))
     signatures = signatures_of(project, done, progress)

@@ -28,6 +28,7 @@ def assign_splits(
     `barred` photos were learnt by the starting model: neither they nor their kin can score.
     """
     splits = {photo.id: photo.split for photo in photos if photo.split}
+    training = {photo.id: "train" for photo in photos}
     shares = HELD_OUT_SHARES[preset]
     counted = [
         p.id for p in photos if p.id in with_boxes and (p.split != "test" or "test" in shares)
@@ -41,12 +42,13 @@ def assign_splits(
 
         wanted = max(round(share * len(counted)), 1)
         wanted -= sum(splits.get(each) == split for each in counted)
-        # One photo with boxes must be left to learn from.
-        wanted = min(wanted, sum(splits.get(each, "train") == "train" for each in counted) - 1)
 
         groups = sorted(kinship.groups(free), key=lambda group: _turn(group, seen_by_rival))
-        splits |= {photo.id: split for photo in _take(groups, wanted, share, with_boxes)}
-    return {photo.id: splits.get(photo.id, "train") for photo in photos}
+        held = splits | {photo.id: split for photo in _take(groups, wanted, share, with_boxes)}
+        # A score is not worth the last box that there is to learn from.
+        if not safe_to_learn(training | held, kinship).isdisjoint(with_boxes):
+            splits = held
+    return training | splits
 
 
 def safe_to_learn(splits: Mapping[int, str], kinship: Kinship) -> set[int]:

@@ -2,7 +2,6 @@
 
 import itertools
 import json
-import shutil
 import statistics
 import time
 from collections import defaultdict
@@ -19,7 +18,7 @@ from benchmarks.harness import options, print_table, scratch, seconds
 from benchmarks.large_project import make_project
 from tests.factories import survey_folder
 from tests.review_window import Window, place
-from tests.served import CHROMIUM_FLAGS, Server, lineside
+from tests.served import Server, launch_chromium, lineside
 
 SIZES = (1000, 100_000)
 HEADER = ["1,000 photos", "100,000 photos", "Ratio"]
@@ -111,9 +110,7 @@ def compare(kind: Callable[..., Actions], clients: list[httpx.Client], repeats: 
 def open_window(folders: list[Path], repeats: int) -> Iterator[list[object]]:
     times = defaultdict(list)
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=CHROMIUM_FLAGS
-        )
+        browser = launch_chromium(playwright)
         for folder in folders * repeats:
             with browser.new_page() as page, ExitStack() as stack:
                 server, start = Server(folder), time.perf_counter()

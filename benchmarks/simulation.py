@@ -22,7 +22,7 @@ from detector.boxes import as_xyxy, iou, sides
 from storage.photos.records import Photo, list_photos
 from storage.project import Project
 from tests.editor_page import WINDOW, EditorPage
-from tests.served import CHROMIUM_FLAGS, Server, lineside
+from tests.served import Server, launch_chromium, lineside
 
 RIGHT_IOU = 0.75
 # A proposal this near is accepted and adjusted, and any other is rejected.
@@ -223,9 +223,7 @@ def main() -> None:
         return
     with scratch() as folder, sync_playwright() as playwright:
         truths = withhold_labels(source, folder, arguments.model)
-        browser = playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=CHROMIUM_FLAGS
-        )
+        browser = launch_chromium(playwright)
         ways = draw_every_box, photo_by_photo, wall_first
         counts = [simulate(browser, folder, way, truths) for way in ways]
     rows = [

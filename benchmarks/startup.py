@@ -1,6 +1,5 @@
 """From the command to a drawn window in Chromium, beside an empty Gradio app."""
 
-import shutil
 import statistics
 import subprocess
 import sys
@@ -11,7 +10,7 @@ from playwright.sync_api import Browser, sync_playwright
 from benchmarks.harness import options, print_table, scratch
 from storage.project import Project
 from tests.factories import add_photos
-from tests.served import APP, CHROMIUM_FLAGS, free_port, wait_for_answer
+from tests.served import APP, free_port, launch_chromium, wait_for_answer
 
 EMPTY_APP = """
 import sys, gradio as gr
@@ -47,9 +46,7 @@ def main() -> None:
         add_photos(project, 20)
         project.close()
         Project(folder / "empty").close()
-        browser = playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=CHROMIUM_FLAGS
-        )
+        browser = launch_chromium(playwright)
 
         def lineside(name: str) -> list[str]:
             return [*APP, "--no-browser", "--project", str(folder / name), "--port"]

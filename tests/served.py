@@ -1,6 +1,7 @@
 """The real program in a process of its own, for tests and benchmarks."""
 
 import json
+import shutil
 import socket
 import subprocess
 import sys
@@ -17,6 +18,11 @@ CHROMIUM_FLAGS = [
     "--disable-sync",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
 ]
+
+
+def launch_chromium(playwright):
+    """The one on the PATH, or else Playwright's own."""
+    return playwright.chromium.launch(executable_path=shutil.which("chromium"), args=CHROMIUM_FLAGS)
 
 
 def lineside(folder, *arguments):

@@ -1,17 +1,13 @@
-import shutil
-
 import pytest
 from playwright.sync_api import sync_playwright
 
-from tests.served import CHROMIUM_FLAGS, Server
+from tests.served import Server, launch_chromium
 
 
 @pytest.fixture(scope="session")
 def browser():
     with sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=CHROMIUM_FLAGS
-        )
+        chromium = launch_chromium(playwright)
         yield chromium
         chromium.close()
 

@@ -1,5 +1,6 @@
 """HTML from the templates in `assets/report`, which the Findings tab and the report share."""
 
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any
 
@@ -29,5 +30,10 @@ _templates.filters |= {
 }
 
 
+def stream(template: str, **values: Any) -> Iterator[str]:
+    """In pieces, for a page too large to hold twice."""
+    return _templates.get_template(template).generate(values)
+
+
 def render(template: str, **values: Any) -> str:
-    return _templates.get_template(template).render(values)
+    return "".join(stream(template, **values))

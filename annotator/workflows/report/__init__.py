@@ -28,10 +28,13 @@ def write_report(
     pictures, problems = illustrate(project, contents.findings, progress)
     if progress.stop_requested():
         return {}
-    texts = report_page(contents, pictures), findings_csv(contents), survey_geojson(contents)
-    for name, text in zip(FILES, texts, strict=True):
-        with replacing(out / name, durable=False) as scratch:
-            scratch.write_text(text, encoding="utf-8", newline="")
+    texts = report_page(contents, pictures), [findings_csv(contents)], [survey_geojson(contents)]
+    for name, pieces in zip(FILES, texts, strict=True):
+        with (
+            replacing(out / name, durable=False) as scratch,
+            scratch.open("w", encoding="utf-8", newline="") as file,
+        ):
+            file.writelines(pieces)
     return {
         "folder": str(out.resolve()),
         "title": contents.title,

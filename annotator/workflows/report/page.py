@@ -1,12 +1,12 @@
 """`report.html`: one file that needs nothing else, with no script."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import groupby
 
 from annotator import ASSETS
 from annotator.workflows.findings.flightmap import lay_out_map
-from annotator.workflows.findings.templates import render
+from annotator.workflows.findings.templates import stream
 from annotator.workflows.report.contents import Contents
 from annotator.workflows.report.pictures import Picture
 from storage.coverage import Shot
@@ -16,10 +16,10 @@ MAP_WH = (720, 380)
 SHEETS = (ASSETS / "styles" / "flight-map.css", ASSETS / "report" / "report.css")
 
 
-def report_page(contents: Contents, pictures: dict[int, Picture]) -> str:
+def report_page(contents: Contents, pictures: dict[int, Picture]) -> Iterator[str]:
     outstanding = [finding for finding in contents.findings if finding.outstanding]
     taken = [shot.taken_at for shot in contents.shots if shot.taken_at]
-    return render(
+    return stream(
         "report.html",
         **vars(contents),
         style="".join(sheet.read_text(encoding="utf-8") for sheet in SHEETS),

@@ -19,7 +19,7 @@ from storage.photos.records import Photo
 from storage.project import Project
 
 CLOSE_UP_SIZE = 560
-CONTEXT_SIZE = 480
+CONTEXT_SIZE = 420
 FURTHER_SIZE = 200
 FURTHER_SIGHTINGS = 4
 QUALITY = 75

@@ -77,8 +77,11 @@ def compare_on(folder: Path, title: str, source: Path, model_name: str, *, nativ
     runs: dict[str, Callable[[], Timed]] = {
         f"Lineside, {ours.runtime.name}": partial(run_ours, project, model, ours, photos),
         f"Lineside, {exact.name}": partial(run_ours, project, model, in_float32, photos),
-        "YOLO.predict at our scale": partial(run_peer, peers.yolo_predict, photos),
-        "SAHI at our scale": partial(run_peer, peers.sahi_reduced, photos),
+        "YOLO.predict at our scale": partial(run_peer, peers.yolo_from_file, photos),
+        "YOLO.predict at our scale, with our decoder": partial(
+            run_peer, peers.yolo_reduced, photos
+        ),
+        "SAHI at our scale, with our decoder": partial(run_peer, peers.sahi_reduced, photos),
     }
     reductions = card.scale.reductions_for(photos[0].size_wh)
     if native and reductions[0] > 1:

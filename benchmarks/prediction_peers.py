@@ -36,11 +36,19 @@ class Peers:
         """The peers make only our finest pass, which is to the advantage of their time."""
         return self.card.scale.reductions_for(photo.size_wh)[0]
 
-    def yolo_predict(self, photo: Photo) -> Boxes:
+    def yolo_from_file(self, photo: Photo) -> Boxes:
+        return self._yolo(photo, photo.file(self.folder), 1)
+
+    def yolo_reduced(self, photo: Photo) -> Boxes:
+        reduction = self.reduction(photo)
+        bgr = cv2.cvtColor(photo.pixels(self.folder, reduction), cv2.COLOR_RGB2BGR)
+        return self._yolo(photo, bgr, reduction)
+
+    def _yolo(self, photo: Photo, image: Path | np.ndarray, enlargement: float) -> Boxes:
         _use_every_core()
         side = GRID * math.ceil(max(photo.size_wh) / self.reduction(photo) / GRID)
         (result,) = self.yolo.predict(
-            photo.file(self.folder),
+            image,
             imgsz=side,
             conf=LOWEST_SCORE,
             iou=SAME_OBJECT_IOU,
@@ -49,13 +57,13 @@ class Peers:
             verbose=False,
         )
         rows = result.boxes.data.numpy()
-        return Boxes.of(rows[:, :4], self.class_ids[rows[:, 5].astype(int)], rows[:, 4])
+        classes = self.class_ids[rows[:, 5].astype(int)]
+        return Boxes.of(enlargement * rows[:, :4], classes, rows[:, 4])
 
     def sahi_native(self, photo: Photo) -> Boxes:
         return self._sahi(str(photo.file(self.folder)), 1)
 
     def sahi_reduced(self, photo: Photo) -> Boxes:
-        """It even gets our reduced-size decoder."""
         reduction = self.reduction(photo)
         return self._sahi(photo.pixels(self.folder, reduction), reduction)
 
@@ -67,7 +75,10 @@ class Peers:
         model = UltralyticsDetectionModel(
             model=self.yolo, confidence_threshold=LOWEST_SCORE, device="cpu", image_size=SLICE
         )
-        found = get_sliced_prediction(image, model, SLICE, SLICE, verbose=0).object_prediction_list
+        # At a low threshold SAHI would switch to this merge by itself, with a warning.
+        merge = {"postprocess_type": "NMS", "postprocess_match_metric": "IOU"}
+        result = get_sliced_prediction(image, model, SLICE, SLICE, verbose=0, **merge)
+        found = result.object_prediction_list
         return Boxes.of(
             reduction * np.array([each.bbox.to_xyxy() for each in found]),
             self.class_ids[[each.category.id for each in found]],

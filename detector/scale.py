@@ -19,6 +19,10 @@ SMALL_BOX = 10
 # Without a P5 head a box ends at 480 px; stay clear of that.
 LONGEST_BOX = 400
 SMALLEST_PICTURE = 320
+# Long sides of the picture that the network sees.
+CLOSE_UP = 600
+CLOSE_LOOK = 2048
+WHOLE_LOOK = 448
 
 # Photos whose long sides differ by less than this come from one kind of camera.
 SAME_CAMERA = 1.25
@@ -34,11 +38,13 @@ class WorkingScale(BaseModel, frozen=True):
         known = _nearest(self.passes, side)
         if _same_camera(known, side):
             return self.passes[known]
-        # Nothing is known of the boxes in such a photo, so look both closely and at the whole.
-        trained = self.passes[known][0]
-        fine = _nearest(REDUCTIONS, min(max(trained, side / 2048), 2 * trained, side / 640))
-        whole = _nearest(REDUCTIONS, side / 448)
-        return (fine, whole) if whole > fine else (fine,)
+        # Another camera. If the model learnt from surveys, objects probably fill the same share of
+        # its photos. A model of close-ups says nothing of that, so look as closely as is cheap.
+        picture = known / self.passes[known][0]
+        fine = _nearest(REDUCTIONS, side / (picture if picture > CLOSE_UP else CLOSE_LOOK))
+        if side / fine <= LONGEST_BOX:
+            return (fine,)
+        return fine, max(_nearest(REDUCTIONS, side / WHOLE_LOOK), 2 * fine)
 
     def pixels_for(self, size_wh: tuple[int, int]) -> float:
         """How many pixels the network looks at for one photo."""

@@ -38,12 +38,12 @@ def standalone_onnx(network: Network, card: ModelCard) -> bytes:
     return model.SerializeToString()
 
 
-def candidate_onnx(network: Network) -> bytes:
-    """A sparse `CandidateNetwork` for one window of any size."""
+def candidate_onnx(network: Network, *, sparse: bool = True) -> bytes:
+    """A `CandidateNetwork` for one window of any size."""
     axes = {"pixels": {1: "height", 2: "width"}}
     axes |= {name: {0: "candidates"} for name in ("cells", "logits", "bins")}
     example = torch.zeros(1, 64, 64, 3, dtype=torch.uint8)
-    return _traced(CandidateNetwork(network, sparse=True), example, axes)
+    return _traced(CandidateNetwork(network, sparse=sparse), example, axes)
 
 
 def _traced(module: nn.Module, example: Tensor, axes: dict[str, dict[int, str]]) -> bytes:

@@ -117,3 +117,20 @@ def test_only_tolerated_failures_let_the_stream_go_on():
     assert len(results["good"]) == 1
     with pytest.raises(OSError, match="gone"):
         list(detector.stream(sources))
+
+
+@pytest.mark.parametrize(
+    ("trained", "size_wh", "reductions"),
+    [
+        ({1152: (3,)}, (864, 1152), (3,)),
+        ({1152: (3,)}, (320, 256), (1,)),
+        ({1152: (3,)}, (640, 512), (1, 2)),
+        ({1152: (3,)}, (4000, 2250), (2, 8)),
+        ({1152: (3,)}, (8500, 6500), (4, 16)),
+        ({1152: (3,), 8000: (8,)}, (8500, 6500), (8,)),
+        ({8000: (8,)}, (4000, 3000), (4, 8)),
+        ({8000: (2,)}, (4000, 3000), (1, 8)),
+    ],
+)
+def test_a_photo_from_another_camera_gets_a_close_and_a_whole_look(trained, size_wh, reductions):
+    assert WorkingScale(passes=trained).reductions_for(size_wh) == reductions

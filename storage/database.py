@@ -39,7 +39,7 @@ def _configure(connection: Any, _record: object) -> None:
 
 
 def connect(file: Path, timeout: float = BUSY_SECONDS) -> closing[sqlite3.Connection]:
-    return closing(sqlite3.connect(file, timeout, isolation_level=None))
+    return closing(sqlite3.connect(file, timeout=timeout, isolation_level=None))
 
 
 def revision_of(file: Path) -> str | None:

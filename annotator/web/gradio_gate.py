@@ -5,6 +5,7 @@ app that shares its temporary folder.
 """
 
 import os
+import shutil
 from pathlib import Path
 from typing import Any
 
@@ -46,6 +47,8 @@ class GradioGate:
 
     def __init__(self, transfers: Path) -> None:
         """Uploads and downloads pass through `transfers`, the only folder that is served."""
+        # Gradio cleans up only after itself, never after a server that was killed.
+        shutil.rmtree(transfers, ignore_errors=True)
         os.environ["GRADIO_TEMP_DIR"] = str(transfers)
         self._transfers = Folders.only([transfers])
 

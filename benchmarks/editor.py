@@ -1,7 +1,6 @@
 """The Review tab in Chromium on 48 MP composites, beside gradio_image_annotation."""
 
 import os
-import shutil
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
@@ -26,7 +25,7 @@ from benchmarks.harness import data_set, options, print_table, scratch
 from benchmarks.viewing.survey import make_survey, scatter_boxes
 from storage.project import Project
 from tests.editor_page import WINDOW, EditorPage
-from tests.served import CHROMIUM_FLAGS, Server, free_port, wait_for_answer
+from tests.served import Server, free_port, launch_chromium, wait_for_answer
 
 REPEATS = 5
 LONG_FLIGHT = 500
@@ -122,7 +121,7 @@ def frames(desk: Desk) -> None:
         photo_id = next(desk.unseen)
         scatter_boxes(desk.project, photo_id, count)
         desk.editor.open(photo_id)
-        desk.look(4 * LOOK_MS)
+        desk.look(3 * LOOK_MS)
         measured[count] = {
             "Dragging a box": frame_time(desk, "left"),
             "Panning, fitted": frame_time(desk, "right"),
@@ -230,9 +229,7 @@ def main() -> None:
         composites = args.composites or make_composite(sources, folder / "photos", REPEATS + 1)
         project = Project(folder / "project")
         ids = make_survey(project, composites, LONG_FLIGHT + 2 * FAR)
-        browser = playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=CHROMIUM_FLAGS
-        )
+        browser = launch_chromium(playwright)
         context = browser.new_context(viewport=WINDOW)
         context.add_init_script(path=Path(__file__).parent / "viewing" / "probes.js")
         server = Server(project.folder).start()

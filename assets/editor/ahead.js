@@ -3,7 +3,8 @@
 import { stopsOf, viewOf } from "./decisions.js";
 
 // The lane's order of precedence.
-const [NEXT_PHOTO, NEAR_STOPS, SECOND_PHOTO, THUMBNAILS, NEAR_PHOTOS, LISTED_PHOTOS] = Array(6).keys();
+const [NEXT_PHOTO, NEAR_STOPS, SECOND_PHOTO, THUMBNAILS, NEAR_PHOTOS, LISTED_PHOTOS] =
+  Array(6).keys();
 const STOPS_AHEAD = 6;
 
 export function fetchAhead(editor) {
@@ -14,19 +15,32 @@ export function fetchAhead(editor) {
 
 /** Thumbnails for the queue's cards in sight, and then their photos, as any may be clicked. */
 export function wishCards(editor, cards) {
-  editor.lane.wish(THUMBNAILS, cards.map((card) => ({ url: card.url, arrived: () => card.showThumbnail() })));
-  editor.lane.wish(LISTED_PHOTOS, cards.flatMap(({ photo }) => tilesOf(editor, photo)));
+  editor.lane.wish(
+    THUMBNAILS,
+    cards.map((card) => ({ url: card.url, arrived: () => card.showThumbnail() })),
+  );
+  editor.lane.wish(
+    LISTED_PHOTOS,
+    cards.flatMap(({ photo }) => tilesOf(editor, photo)),
+  );
 }
 
 async function wishNeighbours(editor) {
   const { around } = editor.walk;
   const [first, second, third] = around.next;
-  const ranked = [[NEXT_PHOTO, [first]], [SECOND_PHOTO, [second]], [NEAR_PHOTOS, [third, around.previous[0]]]];
+  const ranked = [
+    [NEXT_PHOTO, [first]],
+    [SECOND_PHOTO, [second]],
+    [NEAR_PHOTOS, [third, around.previous[0]]],
+  ];
   for (const [rank, photoIds] of ranked) {
-    const photos = await Promise.all(photoIds.map((photoId) => photoId && stateAhead(editor, photoId)));
+    const photos = await Promise.all(
+      photoIds.map((photoId) => photoId && stateAhead(editor, photoId)),
+    );
     if (around !== editor.walk.around) return;
     const tiles = photos.filter(Boolean).flatMap((photo) => tilesOf(editor, photo));
-    if (rank !== NEAR_PHOTOS && tiles.length) tiles.at(-1).arrived = () => editor.viewer.prepare(photos[0]);
+    if (rank !== NEAR_PHOTOS && tiles.length)
+      tiles.at(-1).arrived = () => editor.viewer.prepare(photos[0]);
     editor.lane.wish(rank, tiles);
   }
 }
@@ -41,10 +55,15 @@ function wishStops(editor) {
   const { photo, shapes, selection, viewer } = editor;
   const stops = viewer.view ? stopsOf(shapes) : [];
   const from = stops.findIndex(({ key }) => selection.has(key)) + 1;
-  const views = stops.slice(from, from + STOPS_AHEAD).map((stop) => viewOf(viewer.view, stop, shapes));
+  const views = stops
+    .slice(from, from + STOPS_AHEAD)
+    .map((stop) => viewOf(viewer.view, stop, shapes));
   // The finest first: the others are then cut from that one decode.
   const finest = views.toSorted((a, b) => b.scale - a.scale).slice(0, 1);
-  editor.lane.wish(NEAR_STOPS, [...finest, ...views].flatMap((view) => tilesOf(editor, photo, view)));
+  editor.lane.wish(
+    NEAR_STOPS,
+    [...finest, ...views].flatMap((view) => tilesOf(editor, photo, view)),
+  );
 }
 
 function tilesOf({ viewer }, photo, view) {

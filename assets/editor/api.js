@@ -5,7 +5,9 @@ const TIMEOUT_MS = 30_000;
 /** `status` is 0 when the server could not be reached. */
 export class ApiError extends Error {
   constructor(status, body = {}) {
-    const otherwise = status ? `Lineside answered with error ${status}.` : "Lineside is not answering.";
+    const otherwise = status
+      ? `Lineside answered with error ${status}.`
+      : "Lineside is not answering.";
     super(typeof body.detail === "string" ? body.detail : otherwise);
     this.status = status;
     this.body = body;

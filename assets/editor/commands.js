@@ -26,17 +26,39 @@ export function addCommands(editor, decisions, pointer) {
 
 function photoKeys(editor) {
   return [
-    { keys: ["D"], label: "Next photo", always: true, repeats: true, run: () => editor.walk.step("next") },
-    { keys: ["A"], label: "Previous photo", always: true, repeats: true, run: () => editor.walk.step("previous") },
+    {
+      keys: ["D"],
+      label: "Next photo",
+      always: true,
+      repeats: true,
+      run: () => editor.walk.step("next"),
+    },
+    {
+      keys: ["A"],
+      label: "Previous photo",
+      always: true,
+      repeats: true,
+      run: () => editor.walk.step("previous"),
+    },
     {
       keys: ["Enter"],
       label: "Done (or approve), and next",
       run: () => (editor.isDrawing ? drawInMiddle(editor) : finishAndGoOn(editor)),
     },
-    { keys: ["Shift+Enter"], label: "Accept all, done, and next", run: () => acceptAndGoOn(editor) },
+    {
+      keys: ["Shift+Enter"],
+      label: "Accept all, done, and next",
+      run: () => acceptAndGoOn(editor),
+    },
     { keys: ["Z"], label: "Return with a note", run: () => returnWithNote(editor) },
     { keys: ["Ctrl+Z"], label: "Undo", always: true, run: () => undo(editor) },
-    { keys: ["Ctrl+Shift+Z", "Ctrl+Y"], shown: ["Ctrl+Shift+Z"], label: "Redo", always: true, run: () => redo(editor) },
+    {
+      keys: ["Ctrl+Shift+Z", "Ctrl+Y"],
+      shown: ["Ctrl+Shift+Z"],
+      label: "Redo",
+      always: true,
+      run: () => redo(editor),
+    },
   ];
 }
 
@@ -52,14 +74,19 @@ function decidingKeys(decisions) {
 }
 
 function boxKeys(editor, pointer) {
-  const chooseClass = (digit) => editor.classes[digit - 1] && reclass(editor, editor.classes[digit - 1].id);
+  const chooseClass = (digit) =>
+    editor.classes[digit - 1] && reclass(editor, editor.classes[digit - 1].id);
   const cancel = () => {
     if (editor.isDrawing) editor.setMode({ isDrawing: false });
     else if (editor.draft.size) pointer.cancel();
     else editor.select([]);
   };
   return [
-    { keys: ["R", "W", "N"], label: "Draw a box, by dragging", run: () => editor.setMode({ isDrawing: true }) },
+    {
+      keys: ["R", "W", "N"],
+      label: "Draw a box, by dragging",
+      run: () => editor.setMode({ isDrawing: true }),
+    },
     { keys: ["Del", "Backspace"], label: "Delete", run: () => remove(editor) },
     { keys: DIGITS, shown: ["1–9"], label: "Class", run: chooseClass },
     { keys: ["Ctrl+D"], label: "Duplicate", run: () => duplicate(editor) },
@@ -83,9 +110,14 @@ function arrowKeys(editor) {
   const run = (chord) => {
     const way = ARROWS[chord.at(-1)];
     const { viewer } = editor;
-    if (!editor.selected.length) return viewer.show(viewer.view.panned(way.map((each) => -each * PAN_PIXELS)));
+    if (!editor.selected.length)
+      return viewer.show(viewer.view.panned(way.map((each) => -each * PAN_PIXELS)));
     held ??= { shapes: editor.selected, base: editor.photo.revision };
-    nudge(editor, way.map((each) => (chord.includes("Shift") ? each * LONG_NUDGE : each)), chord.includes("Ctrl"));
+    nudge(
+      editor,
+      way.map((each) => (chord.includes("Shift") ? each * LONG_NUDGE : each)),
+      chord.includes("Ctrl"),
+    );
   };
   const binding = (prefixes, shown, label) => {
     const keys = prefixes.flatMap((prefix) => Object.keys(ARROWS).map((arrow) => prefix + arrow));
@@ -100,11 +132,21 @@ function arrowKeys(editor) {
 function lookingKeys(editor) {
   const { viewer } = editor;
   const peek = (isPeeking) => editor.setMode({ isPeeking });
-  const zoom = (chord) => viewer.show(viewer.view.zoomed(chord === "-" ? 1 / ZOOM_STEP : ZOOM_STEP));
+  const zoom = (chord) =>
+    viewer.show(viewer.view.zoomed(chord === "-" ? 1 / ZOOM_STEP : ZOOM_STEP));
   return [
     { keys: ["F"], label: "Fit the photo", run: () => viewer.show(viewer.view.fit) },
     { keys: ["+", "=", "-"], shown: ["+", "−"], label: "Zoom in, out", repeats: true, run: zoom },
-    { keys: ["0"], label: "Native size", run: () => viewer.show(viewer.view.zoomed(1 / viewer.view.scale)) },
-    { keys: ["H"], label: "Hide boxes while held", run: () => peek(true), release: () => peek(false) },
+    {
+      keys: ["0"],
+      label: "Native size",
+      run: () => viewer.show(viewer.view.zoomed(1 / viewer.view.scale)),
+    },
+    {
+      keys: ["H"],
+      label: "Hide boxes while held",
+      run: () => peek(true),
+      release: () => peek(false),
+    },
   ];
 }

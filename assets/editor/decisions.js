@@ -14,7 +14,9 @@ export function stopsOf(shapes) {
 
 /** The view of a shape, with its box if it has one. */
 export function viewOf(view, shape, shapes) {
-  const own = shape.boxId ? shapes.filter(({ kind, id }) => kind === "box" && id === shape.boxId) : [];
+  const own = shape.boxId
+    ? shapes.filter(({ kind, id }) => kind === "box" && id === shape.boxId)
+    : [];
   return view.framing(enclosing([shape, ...own].map(({ xyxy }) => xyxy)));
 }
 
@@ -50,7 +52,10 @@ export class Decisions {
 
   /** Rejecting what is already rejected takes the rejection back. */
   reject(predictions = this.#chosen()) {
-    const op = (each) => (each.rejectionId ? { op: "unreject", id: each.rejectionId } : opAt(this.#editor, "reject", each));
+    const op = (each) =>
+      each.rejectionId
+        ? { op: "unreject", id: each.rejectionId }
+        : opAt(this.#editor, "reject", each);
     this.#answer(predictions.map(op));
   }
 
@@ -67,7 +72,8 @@ export class Decisions {
   /** With either of the pair selected. */
   replace() {
     const { selected, shapes } = this.#editor;
-    const partnerOf = (shape) => (shape.kind === "box" ? shapes.find(({ boxId }) => boxId === shape.id) : shape);
+    const partnerOf = (shape) =>
+      shape.kind === "box" ? shapes.find(({ boxId }) => boxId === shape.id) : shape;
     const paired = new Set(selected.map(partnerOf).filter((prediction) => prediction?.boxId));
     if (paired.size) this.accept([...paired]);
     else toast("Select a box that has a prediction on it first.");
@@ -86,8 +92,12 @@ export class Decisions {
     const wasTouring = this.#isTouring;
     applyAndSelect(editor, ops);
     if (!wasTouring) return;
-    const open = new Map(editor.shapes.filter((shape) => shape.undecided).map((shape) => [shape.key, shape]));
-    const next = [...stops.slice(here + 1), ...stops.slice(0, here + 1)].find(({ key }) => open.has(key));
+    const open = new Map(
+      editor.shapes.filter((shape) => shape.undecided).map((shape) => [shape.key, shape]),
+    );
+    const next = [...stops.slice(here + 1), ...stops.slice(0, here + 1)].find(({ key }) =>
+      open.has(key),
+    );
     if (next) this.goTo(open.get(next.key));
     else this.#finish();
   }

@@ -66,7 +66,11 @@ export function openDialog({ title, body, actions = [], wide = false }) {
     // Last, so that the first field and not the cross takes the focus.
     h("header", {}, h("h2", {}, title), close),
   );
-  const dialog = h("dialog", { class: `ls-dialog${wide ? " wide" : ""}`, "aria-label": title }, form);
+  const dialog = h(
+    "dialog",
+    { class: `ls-dialog${wide ? " wide" : ""}`, "aria-label": title },
+    form,
+  );
   dialog.addEventListener("close", () => dialog.remove());
   document.body.append(dialog);
   dialog.showModal();
@@ -96,6 +100,7 @@ export function toast(text, { tone = "info", action } = {}) {
   if (stack.children.length >= MOST_TOASTS) stack.firstChild.remove();
   stack.append(element);
   setTimeout(() => element.remove(), action ? TOAST_MS.bad : TOAST_MS[tone]);
+  return element;
 }
 
 export function showFailure(error) {

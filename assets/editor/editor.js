@@ -75,7 +75,9 @@ export class Editor extends Emitter {
   }
 
   get selectedBoxes() {
-    const isSelected = new Set(this.selected.filter(({ kind }) => kind === "box").map(({ id }) => id));
+    const isSelected = new Set(
+      this.selected.filter(({ kind }) => kind === "box").map(({ id }) => id),
+    );
     return this.photo?.boxes.filter(({ id }) => isSelected.has(id)) ?? [];
   }
 
@@ -189,7 +191,10 @@ export class Editor extends Emitter {
     this.#wantedId = photoId;
     const fresh = this.states.fetch(photoId);
     // The pulse fetches it again if this fails behind a state that was fetched ahead.
-    const failure = fresh.then(() => null, (error) => error);
+    const failure = fresh.then(
+      () => null,
+      (error) => error,
+    );
     const error = this.states.peek(photoId) ? null : await failure;
     if (this.#wantedId !== photoId || this.#stored) return this.photo?.id === photoId;
     if (error) showFailure(error);
@@ -236,6 +241,7 @@ export class Editor extends Emitter {
     const before = this.selection;
     this.selected = this.shapes.filter(({ key }) => keys.has(key));
     this.selection = new Set(this.selected.map(({ key }) => key));
-    if (before.size !== this.selection.size || this.selected.some(({ key }) => !before.has(key))) this.emit("selection");
+    if (before.size !== this.selection.size || this.selected.some(({ key }) => !before.has(key)))
+      this.emit("selection");
   }
 }

@@ -1,7 +1,16 @@
 /** Drawing, moving, copying, reclassing and deleting. Each call is one edit, and one undo. */
 
 import { newId } from "./ids.js";
-import { centre, clipped, enclosing, grown, iou, moveWithin, shifted, sides } from "./rectangles.js";
+import {
+  centre,
+  clipped,
+  enclosing,
+  grown,
+  iou,
+  moveWithin,
+  shifted,
+  sides,
+} from "./rectangles.js";
 import { boxKey } from "./shapes.js";
 
 // In pixels of the original.
@@ -18,7 +27,8 @@ export function opAt(editor, op, { xyxy, classId }) {
 
 export function draw(editor, corners) {
   const xyxy = corners && clipped(corners, [0, 0, ...editor.viewer.view.size]);
-  if (xyxy && isBigEnough(xyxy)) applyAndSelect(editor, [opAt(editor, "add", { xyxy, classId: editor.classId })]);
+  if (xyxy && isBigEnough(xyxy))
+    applyAndSelect(editor, [opAt(editor, "add", { xyxy, classId: editor.classId })]);
   editor.setMode({ isDrawing: false });
 }
 
@@ -40,7 +50,11 @@ export function place(editor, shapes, base) {
     const accept = acceptOp(editor, shape);
     // Moved so far, it would otherwise ask for a decision again.
     const isLeftBehind = iou(xyxy, shape.xyxy) < MATCH_IOU;
-    return [accept, { op: "move", id: accept.id, xyxy }, ...(isLeftBehind ? [opAt(editor, "reject", shape)] : [])];
+    return [
+      accept,
+      { op: "move", id: accept.id, xyxy },
+      ...(isLeftBehind ? [opAt(editor, "reject", shape)] : []),
+    ];
   });
   editor.setDraft([]);
   applyAndSelect(editor, ops, base);
@@ -49,7 +63,9 @@ export function place(editor, shapes, base) {
 /** A prediction that has a box takes its place: one insulator never gets two. */
 export function acceptOp(editor, prediction) {
   const { boxId, xyxy, classId } = prediction;
-  return boxId ? { op: "replace", id: boxId, xyxy, class_id: classId } : opAt(editor, "accept", prediction);
+  return boxId
+    ? { op: "replace", id: boxId, xyxy, class_id: classId }
+    : opAt(editor, "accept", prediction);
 }
 
 /** Move the selection in the draft, or with `stretch` only its right and bottom sides. */
@@ -58,26 +74,38 @@ export function nudge(editor, move, stretch) {
   const places = editor.selected.map(({ key, xyxy }) => [key, editor.draft.get(key) ?? xyxy]);
   const allowed = moveWithin(enclosing(places.map(([, xyxy]) => xyxy)), move, size);
   const nudged = ([x1, y1, x2, y2]) =>
-    stretch ? clipped([x1, y1, x2 + move[0], y2 + move[1]], [0, 0, ...size]) : shifted([x1, y1, x2, y2], allowed);
-  editor.setDraft(places.map(([key, xyxy]) => [key, isBigEnough(nudged(xyxy)) ? nudged(xyxy) : xyxy]));
+    stretch
+      ? clipped([x1, y1, x2 + move[0], y2 + move[1]], [0, 0, ...size])
+      : shifted([x1, y1, x2, y2], allowed);
+  editor.setDraft(
+    places.map(([key, xyxy]) => [key, isBigEnough(nudged(xyxy)) ? nudged(xyxy) : xyxy]),
+  );
 }
 
 /** A box's copy stands a little aside. A prediction's is a new box in its very place. */
 export function duplicate(editor) {
   const { scale, size } = editor.viewer.view;
   const aside = (xyxy) => {
-    const [forth, back] = [1, -1].map((way) => moveWithin(xyxy, Array(2).fill((way * COPY_OFFSET) / scale), size));
-    return shifted(xyxy, forth.map((move, i) => move || back[i]));
+    const [forth, back] = [1, -1].map((way) =>
+      moveWithin(xyxy, Array(2).fill((way * COPY_OFFSET) / scale), size),
+    );
+    return shifted(
+      xyxy,
+      forth.map((move, i) => move || back[i]),
+    );
   };
   const copy = (shape) =>
-    shape.kind === "box" ? opAt(editor, "add", { ...shape, xyxy: aside(shape.xyxy) }) : opAt(editor, "accept", shape);
+    shape.kind === "box"
+      ? opAt(editor, "add", { ...shape, xyxy: aside(shape.xyxy) })
+      : opAt(editor, "accept", shape);
   applyAndSelect(editor, editor.selected.map(copy));
 }
 
 /** Choose the class for new boxes, and give it to the selection. */
 export function reclass(editor, classId) {
   const ops = editor.selected.flatMap((shape) => {
-    if (shape.kind === "box") return shape.classId === classId ? [] : [{ op: "reclass", id: shape.id, class_id: classId }];
+    if (shape.kind === "box")
+      return shape.classId === classId ? [] : [{ op: "reclass", id: shape.id, class_id: classId }];
     if (shape.boxId) return [];
     const accept = acceptOp(editor, shape);
     if (shape.classId === classId) return [accept];
@@ -89,15 +117,18 @@ export function reclass(editor, classId) {
 
 /** Delete boxes and reject predictions. */
 export function remove(editor, shapes = editor.selected) {
-  const removal = (shape) => (shape.kind === "box" ? { op: "delete", id: shape.id } : opAt(editor, "reject", shape));
+  const removal = (shape) =>
+    shape.kind === "box" ? { op: "delete", id: shape.id } : opAt(editor, "reject", shape);
   editor.apply(shapes.filter(({ rejectionId }) => !rejectionId).map(removal));
 }
 
 /** Afterwards the boxes that the edit made are selected, or if it made none, the same as before. */
 export function applyAndSelect(editor, ops, base) {
   editor.apply(ops, base);
-  const idsOf = (...names) => ops.filter(({ op }) => names.includes(op)).map(({ id }) => ({ key: boxKey(id) }));
-  if (idsOf("add", "accept", "replace").length) editor.select(idsOf("add", "accept", "replace", "move", "reclass"));
+  const idsOf = (...names) =>
+    ops.filter(({ op }) => names.includes(op)).map(({ id }) => ({ key: boxKey(id) }));
+  if (idsOf("add", "accept", "replace").length)
+    editor.select(idsOf("add", "accept", "replace", "move", "reclass"));
 }
 
 function isBigEnough(xyxy) {

@@ -8,7 +8,16 @@ const REACH = 6;
 const LEAST_FRAME = 28;
 
 /** A handle is `[horizontal, vertical]`: -1 for the low side, 1 for the high, 0 for neither. */
-export const HANDLES = [[-1, -1], [1, -1], [1, 1], [-1, 1], [0, -1], [1, 0], [0, 1], [-1, 0]];
+export const HANDLES = [
+  [-1, -1],
+  [1, -1],
+  [1, 1],
+  [-1, 1],
+  [0, -1],
+  [1, 0],
+  [0, 1],
+  [-1, 0],
+];
 
 /** The rectangle on which a box's handles are drawn and caught. */
 export function handleFrame(xyxy) {
@@ -27,7 +36,9 @@ export function hasRoomForHandles(xyxy) {
 export function handleAt(xyxy, point) {
   const frame = handleFrame(xyxy);
   if (!holds(grown(frame, REACH), point)) return null;
-  const handle = point.map((at, i) => (at <= frame[i] + REACH ? -1 : at >= frame[i + 2] - REACH ? 1 : 0));
+  const handle = point.map((at, i) =>
+    at <= frame[i] + REACH ? -1 : at >= frame[i + 2] - REACH ? 1 : 0,
+  );
   return handle.some(Boolean) ? handle : null;
 }
 
@@ -55,7 +66,9 @@ export function shapesAt(shapes, view, point) {
   const settled = ({ kind, undecided }) => Number(kind === "prediction" && !undecided);
   return shapes
     .filter(({ xyxy }) => touches(xyxy, around))
-    .sort((a, b) => settled(a) - settled(b) || within(a) - within(b) || area(a.xyxy) - area(b.xyxy));
+    .sort(
+      (a, b) => settled(a) - settled(b) || within(a) - within(b) || area(a.xyxy) - area(b.xyxy),
+    );
 }
 
 /** Each click in one place takes the next of the shapes there. */

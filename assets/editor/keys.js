@@ -2,7 +2,14 @@
 
 import { showFailure } from "./dom.js";
 
-const NAMES = { ArrowLeft: "←", ArrowRight: "→", ArrowUp: "↑", ArrowDown: "↓", Delete: "Del", Escape: "Esc" };
+const NAMES = {
+  ArrowLeft: "←",
+  ArrowRight: "→",
+  ArrowUp: "↑",
+  ArrowDown: "↓",
+  Delete: "Del",
+  Escape: "Esc",
+};
 // What a focused control needs for itself.
 const OF_CONTROLS = /^(Shift\+)?(Tab|←|→|↑|↓)$/;
 const PRESSED_BY_ENTER = "button, a, select";
@@ -14,7 +21,9 @@ export function chordOf({ key, code, ctrlKey, metaKey, altKey, shiftKey }) {
   const [, digit, letter] = /^(?:Digit(\d)|Key([A-Z]))$/.exec(code) ?? [];
   const isForeign = key === "Process" || /^[^ -~]$/.test(key);
   const typed = key.length === 1 ? key.toUpperCase() : key;
-  const name = key === "?" ? key : (NAMES[key] ?? digit ?? (isForeign && letter ? letter : typed));
+  const name = ["?", "/"].includes(key)
+    ? key
+    : (NAMES[key] ?? digit ?? (isForeign && letter ? letter : typed));
   // Whether a digit or sign takes Shift depends on the layout.
   const isSign = /^[!-@]$/.test(name);
   const held = [(ctrlKey || metaKey) && "Ctrl", altKey && "Alt", shiftKey && !isSign && "Shift"];
@@ -34,7 +43,8 @@ export class Keys {
       if (inControl && event.key === "Escape") return home.focus();
       if (event.target.matches(FIELDS)) return;
       const chord = chordOf(event);
-      const isTheirs = OF_CONTROLS.test(chord) || (chord === "Enter" && event.target.matches(PRESSED_BY_ENTER));
+      const isTheirs =
+        OF_CONTROLS.test(chord) || (chord === "Enter" && event.target.matches(PRESSED_BY_ENTER));
       if (!(inControl && isTheirs)) this.#press(chord, event);
     });
     addEventListener("keyup", (event) => this.#release(event.code));

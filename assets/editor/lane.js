@@ -33,9 +33,15 @@ export class Lane {
   async run() {
     if (this.#running) return;
     this.#running = true;
-    for (let wish; this.#isClear() && (wish = this.#next()); ) {
+    for (let wish; this.#isClear() && (wish = this.#next());) {
       // A picture that fails is asked for again when it is really needed, and explained then.
-      if (this.#fetched.has(wish.url) || (await this.#fetch(wish.url).then(() => true, () => false))) {
+      if (
+        this.#fetched.has(wish.url) ||
+        (await this.#fetch(wish.url).then(
+          () => true,
+          () => false,
+        ))
+      ) {
         if (this.#fetched.size >= MOST_REMEMBERED) this.#fetched.clear();
         this.#fetched.add(wish.url);
         wish.arrived?.();

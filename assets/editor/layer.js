@@ -1,6 +1,6 @@
 /** The canvas of boxes and predictions. What changes with every pointer move is in `overlay.js`. */
 
-import { LOOKS, cleared, lookOf, oncePerFrame, outline, tagCorner, tags } from "./paint.js";
+import { LOOKS, cleared, lookOf, oncePerFrame, outline, tagPlace, tags } from "./paint.js";
 import { touches } from "./rectangles.js";
 import { VERDICTS } from "./shapes.js";
 
@@ -45,18 +45,31 @@ export class Layer {
     const view = viewer.view;
     const context = cleared(this.#canvas, view?.port ?? [1, 1]);
     const visible = view?.visible;
-    const inSight = shapes.filter(({ key, xyxy }) => view && touches(xyxy, visible) && !draft.has(key));
+    const inSight = shapes.filter(
+      ({ key, xyxy }) => view && touches(xyxy, visible) && !draft.has(key),
+    );
     this.#canvas.style.transform = "";
     this.#drawnView = view;
     this.#isCrowded = inSight.length > CROWD;
     this.#isStale = false;
     for (const look of Object.values(LOOKS)) {
       const alike = inSight.filter((shape) => lookOf(shape) === look);
-      outline(context, alike.map(({ xyxy }) => view.toScreen(xyxy)), look, this.#isCrowded);
+      outline(
+        context,
+        alike.map(({ xyxy }) => view.toScreen(xyxy)),
+        look,
+        this.#isCrowded,
+      );
     }
     if (inSight.length > MOST_TAGGED) return;
-    for (const shape of inSight) {
-      tags(context, this.#labels(shape), tagCorner(shape, view.toScreen(shape.xyxy)));
+    const taken = [];
+    // Where labels would cover one another, those of things to decide win.
+    for (const shape of inSight.toSorted((a, b) => b.undecided - a.undecided)) {
+      const labels = this.#labels(shape);
+      const place = tagPlace(context, labels, shape.kind, view.toScreen(shape.xyxy), view.port);
+      if (!labels.length || taken.some((other) => touches(other, place))) continue;
+      taken.push(place);
+      tags(context, labels, place);
     }
   }
 
@@ -64,7 +77,7 @@ export class Layer {
   #labels(shape) {
     const editor = this.#editor;
     const { name, colour } = editor.classOf(shape.classId);
-    const verdict = shape.undecided && VERDICTS[shape.verdict]?.label;
+    const verdict = shape.verdict !== "proposal" && VERDICTS[shape.verdict]?.label;
     const className = editor.classes.length > 1 && name;
     if (shape.kind === "box") {
       return [

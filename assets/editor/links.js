@@ -12,7 +12,8 @@ export function placeIn(query) {
   const params = new URLSearchParams(query);
   const photoId = /^[1-9]\d{0,14}$/.test(params.get("photo")) ? Number(params.get("photo")) : null;
   const xyxy = params.get("at")?.split(",").map(Number);
-  const isRectangle = xyxy?.length === 4 && xyxy.every(Number.isFinite) && xyxy[0] < xyxy[2] && xyxy[1] < xyxy[3];
+  const isRectangle =
+    xyxy?.length === 4 && xyxy.every(Number.isFinite) && xyxy[0] < xyxy[2] && xyxy[1] < xyxy[3];
   return [photoId, isRectangle ? xyxy : null];
 }
 

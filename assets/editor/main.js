@@ -29,16 +29,31 @@ const PLUGINS = [installWall, installClasses, installFindings];
 
 export async function start(root) {
   const [pixels, boxes, overlay] = [h("div"), h("canvas"), h("canvas")];
-  const viewport = h("div", { class: "viewport", tabindex: -1, role: "application", "aria-label": "Photo" }, pixels, boxes, overlay);
+  const viewport = h(
+    "div",
+    { class: "viewport", tabindex: -1, role: "application", "aria-label": "Photo" },
+    pixels,
+    boxes,
+    overlay,
+  );
   const viewer = new Viewer(pixels);
   const keys = new Keys(root, viewport);
-  const lane = new Lane((url) => request(url).then((response) => response.blob()), () => !viewer.isBusy);
+  const lane = new Lane(
+    (url) => request(url).then((response) => response.blob()),
+    () => !viewer.isBusy,
+  );
   const editor = new Editor({ root, identity: await get("/identity"), viewer, lane, keys });
   const decisions = new Decisions(editor);
   const pointer = new Pointer(viewport, editor);
 
   addCommands(editor, decisions, pointer);
-  fill(root, new Queue(editor).element, stage(editor, keys, viewport, pixels), details(editor, decisions), welcome(editor));
+  fill(
+    root,
+    new Queue(editor).element,
+    stage(editor, keys, viewport, pixels),
+    details(editor, decisions),
+    welcome(editor),
+  );
   new Layer(boxes, editor);
   showOverlay(overlay, editor, pointer);
   for (const install of PLUGINS) install(editor);
@@ -57,7 +72,12 @@ export async function start(root) {
 function stage(editor, keys, viewport, pixels) {
   const light = lightControls(pixels);
   const help = () => showHelp(keys.bindings);
-  editor.addKey({ keys: ["I"], label: "Brightness and contrast", group: "Look", run: light.toggle });
+  editor.addKey({
+    keys: ["I"],
+    label: "Brightness and contrast",
+    group: "Look",
+    run: light.toggle,
+  });
   editor.addKey({ keys: ["?"], label: "This help", group: "Look", run: help });
   return h(
     "section",
@@ -93,12 +113,17 @@ function reflect(editor) {
 
 /** After the mouse has used a control, the keys belong to the photo again. */
 function keepFocus(root, viewport) {
-  const focus = () => document.querySelector("dialog:modal") || viewport.focus({ preventScroll: true });
+  const focus = () =>
+    document.querySelector("dialog:modal") || viewport.focus({ preventScroll: true });
   let isByMouse = false;
   addEventListener("pointerdown", () => (isByMouse = true), { capture: true });
   addEventListener("keydown", () => (isByMouse = false), { capture: true });
   // Before the control acts, so that a dialog that it opens gives the focus back to the photo.
-  addEventListener("click", ({ target }) => isByMouse && !target.closest(".ls-input, .verdict label") && focus(), { capture: true });
+  addEventListener(
+    "click",
+    ({ target }) => isByMouse && !target.closest(".ls-input, .verdict label") && focus(),
+    { capture: true },
+  );
   root.addEventListener("change", ({ target }) => (isByMouse || target.type === "text") && focus());
 }
 

@@ -59,7 +59,9 @@ export class Outbox extends Emitter {
       entry.unstored = true;
     }
     this.entries.push(entry);
-    const answered = new Promise((resolve, reject) => this.#waiting.set(entry, { resolve, reject }));
+    const answered = new Promise((resolve, reject) =>
+      this.#waiting.set(entry, { resolve, reject }),
+    );
     this.emit("change");
     this.flush();
     return answered;

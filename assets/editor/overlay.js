@@ -13,7 +13,8 @@ export function showOverlay(canvas, editor, pointer) {
   const redraw = oncePerFrame(() => {
     const view = editor.viewer.view;
     // Even an empty canvas takes time to lay over the photo.
-    canvas.hidden = !view || !(editor.selected.length || editor.isDrawing || pointer.hovered || pointer.band);
+    canvas.hidden =
+      !view || !(editor.selected.length || editor.isDrawing || pointer.hovered || pointer.band);
     if (canvas.hidden) return;
     const context = cleared(canvas, view.port);
     drawSelection(context, view, editor);
@@ -29,7 +30,13 @@ function drawSelection(context, view, { selected, draft }) {
   const plain = selected.length > MOST_HALOS;
   outline(context, selected.filter(({ key }) => draft.has(key)).map(placeOf), LOOKS.truth, plain);
   if (selected.length === 1) drawHandles(context, placeOf(selected[0]), lookOf(selected[0]).colour);
-  else outline(context, selected.map((shape) => grown(placeOf(shape), 3)), CHOSEN, plain);
+  else
+    outline(
+      context,
+      selected.map((shape) => grown(placeOf(shape), 3)),
+      CHOSEN,
+      plain,
+    );
 }
 
 function drawHandles(context, xyxy, colour) {
@@ -52,7 +59,14 @@ function drawPointer(context, view, editor, { at, hovered, band }) {
   if (editor.isDrawing && at) {
     // Two corners of rectangles that reach past the viewport make the cross.
     const [width, height] = view.port;
-    outline(context, [[-9, -9, ...at], [...at, width + 9, height + 9]], GUIDE);
+    outline(
+      context,
+      [
+        [-9, -9, ...at],
+        [...at, width + 9, height + 9],
+      ],
+      GUIDE,
+    );
   }
   if (!band) return;
   const xyxy = view.toScreen(band);

@@ -1,6 +1,6 @@
 /** How shapes look on a canvas. Rectangles are in screen space. */
 
-import { sides } from "./rectangles.js";
+import { clamp, sides } from "./rectangles.js";
 
 const HALO = "rgba(0, 0, 0, 0.45)";
 const TAG_HEIGHT = 16;
@@ -34,7 +34,12 @@ export function cleared(canvas, size) {
 
 /** `plain` leaves out the dark edge that sets a line off from the sky, for speed. */
 export function outline(context, rectangles, { colour, width, dash }, plain = false) {
-  const passes = plain ? [[colour, 1]] : [[HALO, width + 1], [colour, width]];
+  const passes = plain
+    ? [[colour, 1]]
+    : [
+        [HALO, width + 1],
+        [colour, width],
+      ];
   const offset = plain || width % 2 ? 0.5 : 0;
   const crisp = (value) => Math.round(value) + offset;
   context.setLineDash(dash);
@@ -49,9 +54,10 @@ export function outline(context, rectangles, { colour, width, dash }, plain = fa
 
 /** A row of `{ text, colour }` labels from `[x, y]`, their top left corner. */
 export function tags(context, labels, [x, y]) {
-  let [left, top] = [Math.round(x), Math.round(y)];
+  const top = Math.round(y);
+  let left = Math.round(x);
   for (const { text, colour } of labels) {
-    const width = Math.ceil(context.measureText(text).width) + 8;
+    const width = tagWidth(context, text);
     context.fillStyle = colour;
     context.fillRect(left, top, width, TAG_HEIGHT);
     context.fillStyle = inkOn(context.fillStyle);
@@ -61,8 +67,15 @@ export function tags(context, labels, [x, y]) {
 }
 
 /** A box's labels stand on it and a prediction's hang under it, so a pair never collides. */
-export function tagCorner(shape, [x1, y1, , y2]) {
-  return [Math.max(x1 - 1, 0), shape.kind === "box" ? Math.max(y1 - TAG_HEIGHT - 1, 0) : y2 + 2];
+export function tagPlace(context, labels, kind, [x1, y1, , y2], port) {
+  const width = labels.reduce((sum, { text }) => sum + tagWidth(context, text) + 1, 0);
+  const left = clamp(x1 - 1, 0, port[0] - width);
+  const top = clamp(kind === "box" ? y1 - TAG_HEIGHT - 1 : y2 + 2, 0, port[1] - TAG_HEIGHT);
+  return [left, top, left + width, top + TAG_HEIGHT];
+}
+
+function tagWidth(context, text) {
+  return Math.ceil(context.measureText(text).width) + 8;
 }
 
 function inkOn(hexColour) {

@@ -1,5 +1,14 @@
 // None is red, which is the predictions' colour.
-const COLOURS = ["#2563eb", "#0d9488", "#9333ea", "#ca8a04", "#65a30d", "#db2777", "#0891b2", "#78716c"];
+const COLOURS = [
+  "#2563eb",
+  "#0d9488",
+  "#9333ea",
+  "#ca8a04",
+  "#65a30d",
+  "#db2777",
+  "#0891b2",
+  "#78716c",
+];
 
 /** A class's own colour, or else one that follows from its id. */
 export function colourOf({ id, colour }) {

@@ -40,7 +40,10 @@ class Forecast {
     this.#photo = { ...state };
     this.#boxes = new Map(state.boxes.map((box) => [box.id, box]));
     this.#rejections = new Map(state.rejections.map((rejection) => [rejection.id, rejection]));
-    this.#predictions = Map.groupBy(state.predictions.map((each) => ({ ...each })), placeOf);
+    this.#predictions = Map.groupBy(
+      state.predictions.map((each) => ({ ...each })),
+      placeOf,
+    );
   }
 
   get state() {
@@ -53,13 +56,25 @@ class Forecast {
         Object.assign(prediction, { rejection_id: null, proposal: !prediction.box_id });
       }
     }
-    return { ...this.#photo, predictions, boxes: [...this.#boxes.values()], rejections: [...this.#rejections.values()] };
+    return {
+      ...this.#photo,
+      predictions,
+      boxes: [...this.#boxes.values()],
+      rejections: [...this.#rejections.values()],
+    };
   }
 
   apply({ op, photo_id, ...given }) {
-    const isHere = photo_id ? photo_id === this.#photo.id : this.#boxes.has(given.id) || this.#rejections.has(given.id);
+    const isHere = photo_id
+      ? photo_id === this.#photo.id
+      : this.#boxes.has(given.id) || this.#rejections.has(given.id);
     if (!isHere) return;
-    if (op === "status") return Object.assign(this.#photo, { status: given.status, note: given.note, unlabelled_classes: [] });
+    if (op === "status")
+      return Object.assign(this.#photo, {
+        status: given.status,
+        note: given.note,
+        unlabelled_classes: [],
+      });
     this.#photo.status = AFTER_AN_EDIT[this.#photo.status] ?? this.#photo.status;
     if (op === "delete") return this.#boxes.delete(given.id);
     if (op === "unreject") return this.#rejections.delete(given.id);
@@ -69,11 +84,17 @@ class Forecast {
     }
     this.#boxes.set(given.id, { ...this.#boxes.get(given.id), ...given, verdicts: null });
     if (op === "accept" || op === "replace") {
-      this.#answer(given, { box_id: given.id, rejection_id: null, verdict: "match", proposal: false });
+      this.#answer(given, {
+        box_id: given.id,
+        rejection_id: null,
+        verdict: "match",
+        proposal: false,
+      });
     }
   }
 
   #answer(place, answer) {
-    for (const prediction of this.#predictions.get(placeOf(place)) ?? []) Object.assign(prediction, answer);
+    for (const prediction of this.#predictions.get(placeOf(place)) ?? [])
+      Object.assign(prediction, answer);
   }
 }

@@ -3,7 +3,16 @@
 import { draw, place } from "./edits.js";
 import { Emitter } from "./emitter.js";
 import { cursorFor, handleAt, hasRoomForHandles, nextPick, resized, shapesAt } from "./hit.js";
-import { area, between, clamp, clipped, enclosing, holds, moveWithin, shifted } from "./rectangles.js";
+import {
+  area,
+  between,
+  clamp,
+  clipped,
+  enclosing,
+  holds,
+  moveWithin,
+  shifted,
+} from "./rectangles.js";
 
 // A press that travels less than this many pixels is a click.
 const CLICK_TRAVEL = 3;
@@ -141,7 +150,9 @@ export class Pointer extends Emitter {
       if (!editor.selection.has(shape.key)) editor.select([shape]);
       const move = difference(point, from);
       const adjusted = (xyxy) =>
-        handle ? clipped(resized(xyxy, handle, move), [0, 0, ...size]) : shifted(xyxy, moveWithin(all, move, size));
+        handle
+          ? clipped(resized(xyxy, handle, move), [0, 0, ...size])
+          : shifted(xyxy, moveWithin(all, move, size));
       editor.setDraft(shapes.map(({ key, xyxy }) => [key, adjusted(xyxy)]));
     };
     return { drag, drop: () => place(editor, shapes, base) };
@@ -166,10 +177,13 @@ export class Pointer extends Emitter {
   #grip(candidates = this.#shapesHere()) {
     const { selected, selection, isPeeking } = this.#editor;
     const placeOf = (shape) => this.#view.toScreen(shape.xyxy);
-    const chosenHandle = selected.length === 1 && !isPeeking && handleAt(placeOf(selected[0]), this.at);
+    const chosenHandle =
+      selected.length === 1 && !isPeeking && handleAt(placeOf(selected[0]), this.at);
     if (chosenHandle) return { shape: selected[0], handle: chosenHandle };
     // Adjusting a prediction accepts it, so that takes selecting it first.
-    const shape = candidates.find(({ key }) => selection.has(key)) ?? candidates.find(({ kind }) => kind === "box");
+    const shape =
+      candidates.find(({ key }) => selection.has(key)) ??
+      candidates.find(({ kind }) => kind === "box");
     if (!shape) return null;
     const [xyxy, port] = [placeOf(shape), [0, 0, ...this.#view.port]];
     const handle = selected.length < 2 && hasRoomForHandles(xyxy) ? handleAt(xyxy, this.at) : null;

@@ -24,7 +24,9 @@ export class Pulse {
   async beat({ afresh = false } = {}) {
     const editor = this.#editor;
     if (afresh || (editor.isShowing && !document.hidden)) {
-      await this.#follow(afresh ? null : this.#last).catch((error) => editor.emit("pulse", { error }));
+      await this.#follow(afresh ? null : this.#last).catch((error) =>
+        editor.emit("pulse", { error }),
+      );
     }
     const isAwaiting = editor.photo?.model && !editor.photo.predicted;
     this.#schedule(isAwaiting ? AWAITING_PREDICTION_MS : BEAT_MS);
@@ -47,8 +49,11 @@ export class Pulse {
     const isBehind =
       photo &&
       photo.id === asked?.id &&
-      (pulse.photo_revision > photo.revision || pulse.predicted !== photo.predicted || !same(pulse.model, photo.model));
-    if (photo && (isBehind || isRestored || changed("classes", "photos"))) await this.#reload(photo.id);
+      (pulse.photo_revision > photo.revision ||
+        pulse.predicted !== photo.predicted ||
+        !same(pulse.model, photo.model));
+    if (photo && (isBehind || isRestored || changed("classes", "photos")))
+      await this.#reload(photo.id);
     this.#last = pulse;
     editor.emit("pulse", { pulse, changed });
   }

@@ -27,7 +27,9 @@ export const touches = (a, b) => a[0] <= b[2] && b[0] <= a[2] && a[1] <= b[3] &&
 export const clipped = (a, b) => a.map((side, i) => clamp(side, b[i % 2], b[2 + (i % 2)]));
 
 export const enclosing = (rectangles) =>
-  rectangles.reduce((all, one) => all.map((side, i) => (i < 2 ? Math.min : Math.max)(side, one[i])));
+  rectangles.reduce((all, one) =>
+    all.map((side, i) => (i < 2 ? Math.min : Math.max)(side, one[i])),
+  );
 
 export function iou(a, b) {
   const shared = area(clipped(a, b));

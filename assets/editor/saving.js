@@ -33,7 +33,11 @@ export class Saving {
       key: `${this.#window}-${newId()}`,
       author,
       window: this.#window,
-      ...(isOpenPhoto && { photo_id: photo.id, fingerprint: photo.fingerprint, base: photo.revision }),
+      ...(isOpenPhoto && {
+        photo_id: photo.id,
+        fingerprint: photo.fingerprint,
+        base: photo.revision,
+      }),
       ...body,
     };
     return this.outbox.send(path, signed).catch((error) => {

@@ -9,9 +9,17 @@ export const VERDICTS = {
   proposal: { label: "proposal", many: "proposals", meaning: "The model suggests a box here" },
   match: { label: "match", many: "matches", meaning: "Box and prediction agree" },
   loose: { label: "loose", many: "loose", meaning: "Box and prediction overlap too little" },
-  wrong_class: { label: "wrong class", many: "wrong class", meaning: "The model gives another class" },
+  wrong_class: {
+    label: "wrong class",
+    many: "wrong class",
+    meaning: "The model gives another class",
+  },
   miss: { label: "miss", many: "misses", meaning: "A box that the model did not find" },
-  false_alarm: { label: "false alarm", many: "false alarms", meaning: "A prediction where there is no box" },
+  false_alarm: {
+    label: "false alarm",
+    many: "false alarms",
+    meaning: "A prediction where there is no box",
+  },
 };
 
 export const isFinished = ({ status }) => status === "done" || status === "approved";
@@ -45,16 +53,30 @@ export function proposalsOf(shapes) {
 export function tally(shapes) {
   const counted = shapes.filter(
     ({ kind, verdict, rejectionId }) =>
-      verdict in VERDICTS && (kind === "box" || (!rejectionId && ["proposal", "false_alarm"].includes(verdict))),
+      verdict in VERDICTS &&
+      (kind === "box" || (!rejectionId && ["proposal", "false_alarm"].includes(verdict))),
   );
   const groups = Map.groupBy(counted, ({ verdict }) => verdict);
-  return Object.keys(VERDICTS).filter((verdict) => groups.has(verdict)).map((verdict) => [verdict, groups.get(verdict).length]);
+  return Object.keys(VERDICTS)
+    .filter((verdict) => groups.has(verdict))
+    .map((verdict) => [verdict, groups.get(verdict).length]);
 }
 
 function boxShape(photo, { id, xyxy, class_id, ignored, verdicts }, threshold) {
   const isJudged = verdicts && photo.predicted && isFinished(photo);
-  const verdict = isJudged ? (verdicts.find(({ score }) => score >= threshold)?.verdict ?? "miss") : null;
-  return { key: boxKey(id), kind: "box", id, xyxy, classId: class_id, ignored, verdict, undecided: verdict === "miss" };
+  const verdict = isJudged
+    ? (verdicts.find(({ score }) => score >= threshold)?.verdict ?? "miss")
+    : null;
+  return {
+    key: boxKey(id),
+    kind: "box",
+    id,
+    xyxy,
+    classId: class_id,
+    ignored,
+    verdict,
+    undecided: verdict === "miss",
+  };
 }
 
 function predictionShape(photo, { id, xyxy, class_id, score, box_id, rejection_id, ...judged }) {
@@ -80,5 +102,12 @@ function bareRejections(photo, predictions) {
   const shown = new Set(predictions.map(({ rejectionId }) => rejectionId));
   return photo.rejections
     .filter(({ id }) => !shown.has(id))
-    .map(({ id, xyxy, class_id }) => ({ key: `rejection ${id}`, kind: "prediction", xyxy, classId: class_id, rejectionId: id }));
+    .map(({ id, xyxy, class_id }) => ({
+      key: `rejection ${id}`,
+      kind: "prediction",
+      xyxy,
+      classId: class_id,
+      rejectionId: id,
+      undecided: false,
+    }));
 }

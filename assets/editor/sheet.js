@@ -42,10 +42,13 @@ export class Sheet extends Emitter {
     this.#photo = photo;
     this.#view = view;
     // OpenSeadragon takes a few frames to ask for its first tile. The server can decode meanwhile.
-    if (!delay) for (const tile of view.tiles(devicePixelRatio)) new Image().src = tileUrl(photo, tile);
+    if (!delay)
+      for (const tile of view.tiles(devicePixelRatio)) new Image().src = tileUrl(photo, tile);
     parent.append(this.element);
     this.#dragon = OpenSeadragon({ element: this.element, ...OPTIONS });
-    this.#dragon.addHandler("update-viewport", () => this.#setSharp(Boolean(this.#image?.getFullyLoaded())));
+    this.#dragon.addHandler("update-viewport", () =>
+      this.#setSharp(Boolean(this.#image?.getFullyLoaded())),
+    );
     this.#dragon.addHandler("tile-load-failed", ({ tile }) => this.#failed(tile.getUrl()));
     // OpenSeadragon goes on to choose a view of its own for the new size.
     this.#dragon.addHandler("resize", () => queueMicrotask(() => this.#aim()));
@@ -74,7 +77,10 @@ export class Sheet extends Emitter {
     if (!this.#image) return;
     const view = this.#view;
     const bounds = [...view.toImage([0, 0]), ...view.port.map((side) => side / view.scale)];
-    this.#dragon.viewport.fitBounds(new OpenSeadragon.Rect(...bounds.map((side) => side / view.size[0])), true);
+    this.#dragon.viewport.fitBounds(
+      new OpenSeadragon.Rect(...bounds.map((side) => side / view.size[0])),
+      true,
+    );
     this.#dragon.forceRedraw();
     this.#setSharp(false);
   }
@@ -107,7 +113,7 @@ export class Sheet extends Emitter {
   async #failed(address) {
     if (this.failure || !this.#image) return;
     this.failure = "The photo could not be loaded.";
-    for (let reason; this.#image && (reason = await reasonAgainst(address)); ) {
+    for (let reason; this.#image && (reason = await reasonAgainst(address));) {
       this.failure = reason;
       this.emit("change");
       await new Promise((resolve) => setTimeout(resolve, RETRY_MS));

@@ -59,7 +59,10 @@ export function askForNote(title, onNote) {
       note.form.requestSubmit();
     },
   });
-  const actions = [{ label: "Cancel" }, { label: "Return", primary: true, run: () => onNote(note.value.trim()) }];
+  const actions = [
+    { label: "Cancel" },
+    { label: "Return", primary: true, run: () => onNote(note.value.trim()) },
+  ];
   openDialog({ title, body: note, actions });
 }
 
@@ -71,8 +74,11 @@ function warnOfUndecided(editor) {
   const { photo, shapes } = editor;
   const count = proposalsOf(shapes).length;
   if (!count) return;
-  toast(`${photo.name}: ${plural(count, "proposal")} undecided, so left out of training and scores.`, {
-    tone: "warn",
-    action: { label: "Go back", run: () => editor.open(photo.id) },
-  });
+  toast(
+    `${photo.name}: ${plural(count, "proposal")} undecided, so left out of training and scores.`,
+    {
+      tone: "warn",
+      action: { label: "Go back", run: () => editor.open(photo.id) },
+    },
+  );
 }

@@ -50,7 +50,8 @@ export class Walk extends Emitter {
     const { photoId, previous, next } = this.around;
     if (!photoId || photoId !== editor.photoId) return;
     const target = way === "next" ? next[0] : (this.#trail.pop() ?? previous[0]);
-    if (!target) return toast(`This is the ${way === "next" ? "last" : "first"} photo in the queue.`);
+    if (!target)
+      return toast(`This is the ${way === "next" ? "last" : "first"} photo in the queue.`);
     const beyond = (ids) => ids.filter((id) => id !== target);
     if (way === "next") this.#trail.push(photoId);
     this.around =
@@ -65,7 +66,11 @@ export class Walk extends Emitter {
   async #ask() {
     const [asked, { photoId }] = [++this.#asked, this.#editor];
     if (!photoId) return;
-    const around = await get("/queue/neighbours", { ...this.filters, photo_id: photoId, count: NEIGHBOURS });
+    const around = await get("/queue/neighbours", {
+      ...this.filters,
+      photo_id: photoId,
+      count: NEIGHBOURS,
+    });
     if (photoId !== this.#editor.photoId || asked < this.#answered) return;
     this.#answered = asked;
     this.around = { photoId, ...around };

@@ -24,11 +24,17 @@ window.probes = {
 
   open(photoId) {
     const link = Object.assign(document.createElement("a"), { href: `/?photo=${photoId}` });
-    return this.time(() => document.body.appendChild(link).click(), () => this.shows(photoId));
+    return this.time(
+      () => document.body.appendChild(link).click(),
+      () => this.shows(photoId),
+    );
   },
 
   next(photoId) {
-    return this.time(() => this.press("d"), () => this.shows(photoId));
+    return this.time(
+      () => this.press("d"),
+      () => this.shows(photoId),
+    );
   },
 
   /** From the key to the server's acknowledgement. */
@@ -54,15 +60,27 @@ window.probes = {
     const watch = () => {
       sample.clearRect(0, 0, 32, 24);
       sample.drawImage(canvas, 0, 0, 32, 24);
-      blanks += sample.getImageData(0, 0, 32, 24).data.some((value, i) => i % 4 === 3 && value < 128);
+      blanks += sample
+        .getImageData(0, 0, 32, 24)
+        .data.some((value, i) => i % 4 === 3 && value < 128);
     };
-    return [await this.time(() => this.press("Tab"), () => this.shows(photoId), watch), blanks];
+    return [
+      await this.time(
+        () => this.press("Tab"),
+        () => this.shows(photoId),
+        watch,
+      ),
+      blanks,
+    ];
   },
 
   /** From the peer's button to the first frame in which it draws another photo. */
   peerNext() {
     const before = this.lastDrawn;
-    return this.time(() => document.querySelector("#next").click(), () => this.lastDrawn !== before);
+    return this.time(
+      () => document.querySelector("#next").click(),
+      () => this.lastDrawn !== before,
+    );
   },
 
   watchDrawing() {
@@ -78,7 +96,8 @@ window.probes = {
 
   recordFrames() {
     const frames = (this.frames = []);
-    const record = (time) => frames === this.frames && frames.push(time) && requestAnimationFrame(record);
+    const record = (time) =>
+      frames === this.frames && frames.push(time) && requestAnimationFrame(record);
     requestAnimationFrame(record);
   },
 

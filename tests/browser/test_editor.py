@@ -284,7 +284,7 @@ def test_the_queue_filters_pages_and_marks_in_bulk(editor, project):
         add_photo(project, name=f"mast-{number}.jpg", size_wh=(32, 24), status="new").id
         for number in range(52)
     ]
-    editor.page.get_by_placeholder("Find by name").fill("MAST-")
+    editor.press("/").page.keyboard.type("MAST-")
     editor.wait_for(ids[0]).press("Escape")
     expect(editor.find(".queue footer")).to_have_text("1–50 of 52")
     editor.open(ids[49]).press("d").wait_for(ids[50])
@@ -302,7 +302,16 @@ def test_the_queue_filters_pages_and_marks_in_bulk(editor, project):
     editor.page.get_by_label("Status", exact=True).select_option("approved")
     expect(editor.find(".cards")).to_have_text("No photo fits these filters.")
     editor.page.get_by_role("button", name="Clear the filters").click()
-    editor.wait_for(1)
+    expect(editor.find(".card a[aria-current=true] .name")).to_have_text("mast-50.jpg")
+
+
+def test_a_ranked_order_starts_from_its_top(editor, show, project):
+    show([A], [(B, 0.9)], status="done")
+    disputed = editor.photo_id
+    editor.open(1).page.get_by_label("Order").select_option("disagreement")
+    editor.wait_for(disputed)
+    expect(editor.find(".card").first).to_contain_text("2 to check")
+    editor.page.get_by_role("button", name="Clear the filters").click()
 
 
 def test_a_link_in_another_tab_opens_its_box_and_keys_sleep_there(editor, show, project):

@@ -10,7 +10,11 @@ export function banners(editor) {
   const element = h("div", { class: "banners", role: "alert" });
   let pulseError = null;
   const show = () => {
-    const [text, action] = outbox.failure ? heldUp(outbox) : pulseError ? away(pulseError) : [viewer.failure];
+    const [text, action] = outbox.failure
+      ? heldUp(outbox)
+      : pulseError
+        ? away(pulseError)
+        : [viewer.failure];
     if (text === (element.querySelector("span")?.textContent ?? "")) return;
     fill(element, text && h("div", { class: "ls-toast bad" }, h("span", {}, text), action));
   };
@@ -27,7 +31,8 @@ function heldUp(outbox) {
   const { failure, entries, isFragile } = outbox;
   const kept = isFragile ? "Keep this window open" : "Nothing is lost";
   const text = `${failure.message} ${kept}: ${plural(entries.length, "edit")} will be saved as soon as possible.`;
-  const discard = () => button("Discard the oldest", () => outbox.discardOldest(), { class: "quiet" });
+  const discard = () =>
+    button("Discard the oldest", () => outbox.discardOldest(), { class: "quiet" });
   return [text, failure.status === SERVER_FAULT ? discard() : signIn(failure)];
 }
 

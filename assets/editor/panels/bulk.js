@@ -15,21 +15,31 @@ export class Bulk extends Emitter {
   #isAll = false;
   #queue = { total: 0, photos: [] };
   #lastId = null;
+  #offer = null;
 
   constructor(editor) {
     super();
     this.#editor = editor;
     const count = h("span", { class: "grow clip" });
     const all = button("", () => this.#set([], true), { class: "quiet" });
-    const choices = Object.entries(LABELS).map(([status, label]) => button(label, () => this.#choose(status)));
+    const choices = Object.entries(LABELS).map(([status, label]) =>
+      button(label, () => this.#choose(status)),
+    );
     const cancel = iconButton("reject", "Untick all", () => this.#set([]));
-    this.element = h("div", { class: "bulk", hidden: true }, h("div", { class: "row" }, count, all, cancel), h("div", { class: "pairs" }, choices));
+    this.element = h(
+      "div",
+      { class: "bulk", hidden: true },
+      h("div", { class: "row" }, count, all, cancel),
+      h("div", { class: "pairs" }, choices),
+    );
     this.on("change", () => {
       this.element.hidden = !this.count;
       count.textContent = `${this.count.toLocaleString("en")} ticked`;
       all.textContent = `Tick all ${this.#queue.total.toLocaleString("en")}`;
       all.hidden = this.#isAll;
     });
+    // After another edit, its Undo would take back that one.
+    editor.on("saved", () => this.#offer?.remove());
     editor.walk.on("filters", () => this.#set([]));
   }
 
@@ -52,9 +62,14 @@ export class Bulk extends Emitter {
     const listed = this.#queue.photos.map(({ id }) => id);
     const from = wholeRange && listed.includes(this.#lastId) ? this.#lastId : photoId;
     const [first, last] = [from, photoId].map((id) => listed.indexOf(id)).sort((a, b) => a - b);
-    const [range, before] = [listed.slice(first, last + 1), this.#isAll ? listed : [...this.#ticked]];
+    const [range, before] = [
+      listed.slice(first, last + 1),
+      this.#isAll ? listed : [...this.#ticked],
+    ];
     this.#lastId = photoId;
-    this.#set(this.has(photoId) ? before.filter((id) => !range.includes(id)) : [...before, ...range]);
+    this.#set(
+      this.has(photoId) ? before.filter((id) => !range.includes(id)) : [...before, ...range],
+    );
   }
 
   #set(photoIds, isAll = false) {
@@ -71,11 +86,17 @@ export class Bulk extends Emitter {
 
   async #mark(status, note) {
     const editor = this.#editor;
-    const which = this.#isAll ? { filter: { ...editor.filters, status: [editor.filters.status ?? []].flat() } } : { photo_ids: [...this.#ticked] };
+    const which = this.#isAll
+      ? { filter: { ...editor.filters, status: [editor.filters.status ?? []].flat() } }
+      : { photo_ids: [...this.#ticked] };
     const base = this.#queue.revision;
     this.#set([]);
     const { action } = await editor.send("/queue/status", { status, note, base, ...which });
-    const caveat = ["done", "approved"].includes(status) ? " Undecided proposals are left out of training." : "";
-    toast(`You ${action}.${caveat}`, { action: { label: "Undo", run: () => editor.undo().catch(showFailure) } });
+    const caveat = ["done", "approved"].includes(status)
+      ? " Undecided proposals are left out of training."
+      : "";
+    this.#offer = toast(`You ${action}.${caveat}`, {
+      action: { label: "Undo", run: () => editor.undo().catch(showFailure) },
+    });
   }
 }

@@ -14,9 +14,23 @@ export class Card {
     const { id, name, fingerprint } = photo;
     this.photo = photo;
     this.url = thumbnailUrl(id, fingerprint);
-    this.tick = h("input", { type: "checkbox", "aria-label": `Tick ${name}`, onclick: (event) => onTick(id, event.shiftKey) });
-    const about = h("span", { class: "about grow" }, h("span", { class: "name clip" }, name), this.#facts);
-    this.link = h("a", { href: photoLink(id), title: name, draggable: "false" }, this.#thumbnail, about);
+    this.tick = h("input", {
+      type: "checkbox",
+      "aria-label": `Tick ${name}`,
+      onclick: (event) => onTick(id, event.shiftKey),
+    });
+    const about = h(
+      "span",
+      { class: "about grow" },
+      h("span", { class: "name clip" }, name),
+      this.#facts,
+    );
+    this.link = h(
+      "a",
+      { href: photoLink(id), title: name, draggable: "false" },
+      this.#thumbnail,
+      about,
+    );
     this.element = h("div", { class: "card", "data-id": id }, this.link, this.tick);
   }
 
@@ -26,7 +40,10 @@ export class Card {
 
   /** `counts` are by verdict, and `box`. */
   describe({ status, counts }) {
-    const disputed = ["loose", "wrong_class", "miss", "false_alarm"].reduce((sum, verdict) => sum + (counts[verdict] ?? 0), 0);
+    const disputed = ["loose", "wrong_class", "miss", "false_alarm"].reduce(
+      (sum, verdict) => sum + (counts[verdict] ?? 0),
+      0,
+    );
     const summary =
       (counts.proposal && plural(counts.proposal, "proposal")) ||
       (disputed && `${disputed} to check`) ||

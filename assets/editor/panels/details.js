@@ -31,7 +31,12 @@ function sections(editor, list, history) {
   const historyTab = h("button", { onclick: () => choose(true) }, "History");
   const onchange = ({ target }) => editor.setShown({ showsRejected: target.checked });
   const count = h("span");
-  const rejected = h("label", { class: "row faint", title: "Show rejected predictions" }, h("input", { type: "checkbox", onchange }), count);
+  const rejected = h(
+    "label",
+    { class: "row faint", title: "Show rejected predictions" },
+    h("input", { type: "checkbox", onchange }),
+    count,
+  );
   editor.on("photo", (photo) => {
     boxesTab.textContent = `Boxes ${photo?.boxes.length || ""}`;
     count.textContent = `${photo?.rejections.length} rejected`;
@@ -39,18 +44,27 @@ function sections(editor, list, history) {
   });
   choose(false);
   rejected.hidden = true;
-  return [h("div", { class: "sections row" }, boxesTab, historyTab, rejected), list, history.element];
+  return [
+    h("div", { class: "sections row" }, boxesTab, historyTab, rejected),
+    list,
+    history.element,
+  ];
 }
 
 function statusControls(editor) {
   const remarks = h("div", { hidden: true });
   const finish = button("", () => finishAndGoOn(editor), { class: "primary" });
-  const sendBack = button("Return", () => returnWithNote(editor), { title: "Return with a note (Z)" });
-  const reopen = button("Reopen", () => setStatus(editor, "started"), { title: "Mark it as not done" });
-  editor.on("photo", (photo) => {
+  const sendBack = button("Return", () => returnWithNote(editor), {
+    title: "Return with a note (Z)",
+  });
+  const reopen = button("Reopen", () => setStatus(editor, "started"), {
+    title: "Mark it as not done",
+  });
+  editor.on("shapes", () => {
+    const { photo, shapes } = editor;
     finish.disabled = sendBack.disabled = reopen.disabled = !photo;
     if (!photo) return;
-    const done = photo.boxes.length || isFinished(photo) ? "Done" : "Done: nothing here";
+    const done = shapes.some(({ rejectionId }) => !rejectionId) ? "Done" : "Done: nothing here";
     fill(finish, { done, approved: "Approve" }[nextStatus(photo)] ?? "Next", h("kbd", {}, "Enter"));
     sendBack.hidden = reopen.hidden = !isFinished(photo);
     remarks.hidden = !fill(remarks, remarksOn(editor, photo)).childElementCount;
@@ -62,8 +76,15 @@ function statusControls(editor) {
 function remarksOn(editor, { status, reviewer, note, unlabelled_classes }) {
   const late = unlabelled_classes.map((id) => editor.classOf(id).name).join(", ");
   return [
-    status === "returned" && h("p", { class: "note" }, h("b", {}, `Returned by ${reviewer ?? editor.author}: `), note),
-    reviewer && isFinished({ status }) && h("div", { class: "faint clip" }, `${status === "done" ? "Done" : "Approved"} by ${reviewer}`),
+    status === "returned" &&
+      h("p", { class: "note" }, h("b", {}, `Returned by ${reviewer ?? editor.author}: `), note),
+    reviewer &&
+      isFinished({ status }) &&
+      h(
+        "div",
+        { class: "faint clip" },
+        `${status === "done" ? "Done" : "Approved"} by ${reviewer}`,
+      ),
     late && h("div", { class: "faint clip", title: late }, `Not yet searched for: ${late}`),
   ].filter(Boolean);
 }
@@ -73,6 +94,12 @@ function authorField(editor) {
     field.value = editor.author = field.value.trim() || editor.identity.author;
     editor.remember("author", editor.author);
   };
-  const field = h("input", { class: "ls-input grow", value: editor.author, maxlength: 100, disabled: editor.identity.signed_in, onchange });
+  const field = h("input", {
+    class: "ls-input grow",
+    value: editor.author,
+    maxlength: 100,
+    disabled: editor.identity.signed_in,
+    onchange,
+  });
   return h("label", { class: "row faint" }, "Reviewer", field);
 }

@@ -14,8 +14,15 @@ const ORDERS = [
   ["varied", "Varied photos to start on"],
 ];
 const capitalised = (text) => text[0].toUpperCase() + text.slice(1);
-const STATUS_CHOICES = [["", "Any status"], ["unfinished", "Not done"], ...STATUSES.map((each) => [each, capitalised(each)])];
-const VERDICT_CHOICES = [["", "Any verdict"], ...Object.entries(VERDICTS).map(([verdict, { many }]) => [verdict, capitalised(many)])];
+const STATUS_CHOICES = [
+  ["", "Any status"],
+  ["unfinished", "Not done"],
+  ...STATUSES.map((each) => [each, capitalised(each)]),
+];
+const VERDICT_CHOICES = [
+  ["", "Any verdict"],
+  ...Object.entries(VERDICTS).map(([verdict, { many }]) => [verdict, capitalised(many)]),
+];
 
 export function filterControls(editor) {
   const { walk } = editor;
@@ -28,9 +35,16 @@ export function filterControls(editor) {
     clearTimeout(typing);
     typing = setTimeout(apply, TYPING_MS);
   };
-  const select = (label, choices = []) => h("select", { class: "ls-input", "aria-label": label, onchange: apply }, options(choices));
+  const select = (label, choices = []) =>
+    h("select", { class: "ls-input", "aria-label": label, onchange: apply }, options(choices));
   const fields = {
-    name: h("input", { class: "ls-input grow", type: "search", placeholder: "Find by name", maxlength: 300, oninput }),
+    name: h("input", {
+      class: "ls-input grow",
+      type: "search",
+      placeholder: "Find by name",
+      maxlength: 300,
+      oninput,
+    }),
     order: select("Order", ORDERS),
     survey: select("Survey"),
     status: select("Status", STATUS_CHOICES),
@@ -40,21 +54,44 @@ export function filterControls(editor) {
 
   /** A choice that has gone, such as a removed survey, stops filtering. */
   const offer = (name, any, rows) => {
-    fill(fields[name], options([["", any], ...rows.map(({ id, name }) => [id, name])], walk.filters[name]));
+    fill(
+      fields[name],
+      options([["", any], ...rows.map(({ id, name }) => [id, name])], walk.filters[name]),
+    );
     if (walk.filters[name] && !fields[name].value) apply();
   };
   editor.on("classes", () => offer("class_id", "Any class", editor.classes));
   editor.on("pulse", ({ changed }) => {
-    if (changed?.("photos")) get("/surveys").then((rows) => offer("survey", "All surveys", rows), () => {});
+    if (changed?.("photos"))
+      get("/surveys").then(
+        (rows) => offer("survey", "All surveys", rows),
+        () => {},
+      );
   });
   walk.on("filters", () => {
     for (const [name, field] of Object.entries(fields)) field.value = walk.filters[name] ?? "";
   });
 
+  editor.addKey({
+    keys: ["/"],
+    label: "Find by name, or Tab on to any control",
+    group: "Photos",
+    run: () => fields.name.select(),
+  });
+
   const { name, order, ...filters } = fields;
-  const clear = iconButton("reject", "Clear the filters", () => walk.setFilters({ order: "capture" }));
-  const showClear = () => (clear.hidden = Object.keys(walk.filters).length < 2 && walk.filters.order === "capture");
+  const clear = iconButton("reject", "Clear the filters", () =>
+    walk.setFilters({ order: "capture" }),
+  );
+  const showClear = () =>
+    (clear.hidden = Object.keys(walk.filters).length < 2 && walk.filters.order === "capture");
   walk.on("filters", showClear);
   showClear();
-  return h("header", {}, h("div", { class: "row" }, name, clear), h("div", { class: "pairs" }, Object.values(filters)), order);
+  return h(
+    "header",
+    {},
+    h("div", { class: "row" }, name, clear),
+    h("div", { class: "pairs" }, Object.values(filters)),
+    order,
+  );
 }

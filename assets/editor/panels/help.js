@@ -14,13 +14,25 @@ const MOUSE = [
 export function showHelp(bindings) {
   const line = (label, how) => h("div", {}, h("span", {}, label), h("span", {}, how));
   const section = (title, lines) => h("section", {}, h("h3", {}, title), lines);
-  const keyLine = ({ label, keys, shown = keys }) => line(label, shown.map((key) => h("kbd", {}, key)));
+  const keyLine = ({ label, keys, shown = keys }) =>
+    line(
+      label,
+      shown.map((key) => h("kbd", {}, key)),
+    );
   const body = h(
     "div",
     { class: "ls-help", tabindex: -1, autofocus: true },
-    [...Map.groupBy(bindings, ({ group }) => group)].map(([group, alike]) => section(group, alike.map(keyLine))),
-    section("Mouse", MOUSE.map(([label, how]) => line(label, how))),
-    section("Blue and solid is a box, red and dashed a prediction", Object.values(VERDICTS).map(({ label, meaning }) => line(meaning, label))),
+    [...Map.groupBy(bindings, ({ group }) => group)].map(([group, alike]) =>
+      section(group, alike.map(keyLine)),
+    ),
+    section(
+      "Mouse",
+      MOUSE.map(([label, how]) => line(label, how)),
+    ),
+    section(
+      "Blue and solid is a box, red and dashed a prediction",
+      Object.values(VERDICTS).map(({ label, meaning }) => line(meaning, label)),
+    ),
   );
   const dialog = openDialog({ title: "Keys", body, wide: true });
   dialog.addEventListener("keydown", (event) => {

@@ -17,13 +17,37 @@ export function historyPanel(editor) {
     if (element.hidden || editor.outbox.entries.length) return;
     const entries = await get(`/photos/${photo.id}/history`).catch(() => null);
     if (ticket !== asked || !entries) return;
-    const send = (path, body) => editor.send(path, { photo_id: photo.id, ...body }).catch(showFailure);
+    const send = (path, body) =>
+      editor.send(path, { photo_id: photo.id, ...body }).catch(showFailure);
     const restore = (revision) =>
-      button("Restore", () => send(`/photos/${photo.id}/restore`, { revision }), { class: "quiet", title: "Go back to how it was just after this" });
-    const insist = (revision) => button("Apply", () => send(`/edits/${revision}/insist`), { class: "quiet", title: "Make the refused change after all" });
-    const lines = entries.map((entry, i) => line(editor, entry, entry.refused ? insist(entry.revision) : i > 0 && restore(entry.revision)));
-    const untouched = h("div", { class: "entry row" }, h("span", { class: "grow faint" }, "Before any edit"), restore(0));
-    fill(element, entries.length ? [lines, untouched] : h("p", { class: "nothing" }, "Nobody has changed this photo yet."));
+      button("Restore", () => send(`/photos/${photo.id}/restore`, { revision }), {
+        class: "quiet",
+        title: "Go back to how it was just after this",
+      });
+    const insist = (revision) =>
+      button("Apply", () => send(`/edits/${revision}/insist`), {
+        class: "quiet",
+        title: "Make the refused change after all",
+      });
+    const lines = entries.map((entry, i) =>
+      line(
+        editor,
+        entry,
+        entry.refused ? insist(entry.revision) : i > 0 && restore(entry.revision),
+      ),
+    );
+    const untouched = h(
+      "div",
+      { class: "entry row" },
+      h("span", { class: "grow faint" }, "Before any edit"),
+      restore(0),
+    );
+    fill(
+      element,
+      entries.length
+        ? [lines, untouched]
+        : h("p", { class: "nothing" }, "Nobody has changed this photo yet."),
+    );
   }
 
   editor.on("photo", load);

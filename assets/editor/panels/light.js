@@ -4,12 +4,14 @@ import { button, h } from "../dom.js";
 
 /** `toggle` shows or hides `element`. */
 export function lightControls(pixels) {
-  const slider = () => h("input", { type: "range", min: -1, max: 2, step: 0.05, value: 0, oninput: apply });
+  const slider = () =>
+    h("input", { type: "range", min: -1, max: 2, step: 0.05, value: 0, oninput: apply });
   const [brightness, contrast] = [slider(), slider()];
 
   function apply() {
     const [brighter, harder] = [brightness, contrast].map(({ value }) => 2 ** value);
-    pixels.style.filter = brighter === 1 && harder === 1 ? "" : `brightness(${brighter}) contrast(${harder})`;
+    pixels.style.filter =
+      brighter === 1 && harder === 1 ? "" : `brightness(${brighter}) contrast(${harder})`;
   }
 
   function reset() {

@@ -16,7 +16,13 @@ export function minimap(editor) {
   const picture = h("img", { alt: "", draggable: "false" });
   const canvas = h("canvas");
   const caption = h("figcaption");
-  const element = h("figure", { class: "minimap", title: "Click to go there. Green has been seen closely." }, picture, canvas, caption);
+  const element = h(
+    "figure",
+    { class: "minimap", title: "Click to go there. Green has been seen closely." },
+    picture,
+    canvas,
+    caption,
+  );
   const seenByPhoto = new Map();
   let seen = null;
 
@@ -69,7 +75,8 @@ function draw(context, view, cells, shapes) {
     context.fillStyle = lookOf(shape).colour;
     context.fillRect(x - 2, y - 2, 4, 4);
   }
-  if (!view.isFitted) outline(context, [map.toScreen(view.visible)], { colour: "#fff", width: 1, dash: [] });
+  if (!view.isFitted)
+    outline(context, [map.toScreen(view.visible)], { colour: "#fff", width: 1, dash: [] });
 }
 
 function goTo(viewer, mapPoint) {

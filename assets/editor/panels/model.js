@@ -6,9 +6,23 @@ import { VERDICTS, tally } from "../shapes.js";
 
 export function modelPanel(editor) {
   const oninput = () => editor.setShown({ threshold: slider.valueAsNumber });
-  const slider = h("input", { type: "range", class: "grow", min: 0.05, max: 1, step: 0.01, oninput, "aria-label": "Confidence" });
+  const slider = h("input", {
+    type: "range",
+    class: "grow",
+    min: 0.05,
+    max: 1,
+    step: 0.01,
+    oninput,
+    "aria-label": "Confidence",
+  });
   const [value, name] = [h("output"), h("div", { class: "faint clip" })];
-  const control = h("label", { class: "row", title: "Predictions less sure than this are hidden" }, "Confidence", slider, value);
+  const control = h(
+    "label",
+    { class: "row", title: "Predictions less sure than this are hidden" },
+    "Confidence",
+    slider,
+    value,
+  );
   const counts = h("div", { class: "counts row" });
   let problem = "";
 
@@ -16,7 +30,9 @@ export function modelPanel(editor) {
     const { photo, threshold, shapes } = editor;
     if (!photo) return fill(counts);
     control.hidden = !photo.model;
-    name.textContent = name.title = photo.model ? `Model: ${photo.model.name}` : "No model yet: draw boxes, then retrain.";
+    name.textContent = name.title = photo.model
+      ? `Model: ${photo.model.name}`
+      : "No model yet: draw boxes, then retrain.";
     slider.min = Math.floor(photo.lowest_score * 100) / 100;
     slider.value = threshold;
     value.textContent = threshold.toFixed(2);

@@ -23,8 +23,9 @@ export class Queue {
   #offset = 0;
   #asked = 0;
   #revision = 0;
+  #order = "capture";
   // What to do once the queue or the neighbours are known.
-  #opensFirst = false;
+  #hasNewFilters = false;
   #followsPhoto = false;
   #list = h("div", { class: "cards scrolls" });
   #range = h("span", { class: "grow faint clip" });
@@ -35,10 +36,25 @@ export class Queue {
   constructor(editor) {
     this.#editor = editor;
     this.#bulk = new Bulk(editor);
-    const start = button("Start on 20 varied photos", () => editor.walk.setFilters({ ...editor.filters, order: "varied" }));
-    this.#offer = h("div", { class: "offer", hidden: true }, "No labels yet. A few unlike photos teach the model most.", start);
+    const start = button("Start on 20 varied photos", () =>
+      editor.walk.setFilters({ ...editor.filters, order: "varied" }),
+    );
+    this.#offer = h(
+      "div",
+      { class: "offer", hidden: true },
+      "No labels yet. A few unlike photos teach the model most.",
+      start,
+    );
     const footer = h("footer", { class: "row" }, this.#range, this.#back, this.#forth);
-    this.element = h("nav", { class: "queue", "aria-label": "Queue" }, filterControls(editor), this.#offer, this.#list, this.#bulk.element, footer);
+    this.element = h(
+      "nav",
+      { class: "queue", "aria-label": "Queue" },
+      filterControls(editor),
+      this.#offer,
+      this.#list,
+      this.#bulk.element,
+      footer,
+    );
     this.#listen(editor);
   }
 
@@ -55,7 +71,7 @@ export class Queue {
     editor.on("settled", () => this.#scrollToOpen());
     editor.on("photo", () => this.#describeOpen());
     editor.walk.on("filters", () => {
-      this.#opensFirst = true;
+      this.#hasNewFilters = true;
       this.#turnTo(0, { resort: true });
     });
     editor.walk.on("around", () => this.#follow(editor.walk.around));
@@ -84,32 +100,65 @@ export class Queue {
   async #load({ resort = false } = {}) {
     const [editor, ticket, revision] = [this.#editor, ++this.#asked, this.#revision];
     // The banner tells of a server that is away, and the pulse of its return.
-    const queue = await get("/queue", { ...editor.filters, offset: this.#offset, limit: PAGE_SIZE, resort }).catch(() => null);
+    const queue = await get("/queue", {
+      ...editor.filters,
+      offset: this.#offset,
+      limit: PAGE_SIZE,
+      resort,
+    }).catch(() => null);
     if (!queue || ticket !== this.#asked) return;
     if (this.#offset && !queue.photos.length) return this.#turnTo(0);
     this.#show(queue);
     this.#bulk.follow({ ...queue, revision });
     if (queue.pending) return this.#load();
-    const [first] = queue.photos;
-    const opensFirst = first && (this.#opensFirst || !editor.photoId);
-    this.#opensFirst = false;
-    if (opensFirst) await editor.open(first.id);
-    editor.walk.look();
+    await this.#keepPhotoInQueue(queue.photos[0]);
+  }
+
+  /** New filters keep the open photo if it passes them. A new ranking starts from its top. */
+  async #keepPhotoInQueue(first) {
+    const editor = this.#editor;
+    const { walk, filters } = editor;
+    const isNew = this.#hasNewFilters;
+    const isRanked = filters.order !== this.#order && filters.order !== "capture";
+    this.#hasNewFilters = false;
+    this.#order = filters.order;
+    this.#followsPhoto ||= isNew && !isRanked;
+    await walk.look();
+    const isOutside = !editor.photoId || isRanked || (isNew && walk.around.position === null);
+    if (first && isOutside && filters === editor.filters) await editor.open(first.id);
   }
 
   #show({ photos, total, pending, starters }) {
     const { order } = this.#editor.filters;
-    const cardOf = (photo) => this.#cards.get(photo.id) ?? new Card(photo, (...ticked) => this.#bulk.toggle(...ticked));
+    const cardOf = (photo) =>
+      this.#cards.get(photo.id) ?? new Card(photo, (...ticked) => this.#bulk.toggle(...ticked));
     const isSame = String(photos.map(({ id }) => id)) === String([...this.#cards.keys()]);
     const wasEmpty = !this.#cards.size;
     this.#cards = new Map(photos.map((photo) => [photo.id, cardOf(photo)]));
     for (const photo of photos) this.#cards.get(photo.id).describe(photo);
     if (!photos.length) {
-      fill(this.#list, !pending && h("p", { class: "nothing" }, WHEN_EMPTY[order] ?? "No photo fits these filters."));
-    } else if (!isSame) fill(this.#list, [...this.#cards.values()].map(({ element }) => element));
+      fill(
+        this.#list,
+        !pending &&
+          h("p", { class: "nothing" }, WHEN_EMPTY[order] ?? "No photo fits these filters."),
+      );
+    } else if (!isSame)
+      fill(
+        this.#list,
+        [...this.#cards.values()].map(({ element }) => element),
+      );
     if (wasEmpty) this.#scrollToOpen();
-    const [from, to, of, left] = [this.#offset + 1, this.#offset + photos.length, total, pending].map((each) => each.toLocaleString("en"));
-    this.#range.textContent = pending ? `Sorting, ${left} to go…` : total ? `${from}–${to} of ${of}` : "";
+    const [from, to, of, left] = [
+      this.#offset + 1,
+      this.#offset + photos.length,
+      total,
+      pending,
+    ].map((each) => each.toLocaleString("en"));
+    this.#range.textContent = pending
+      ? `Sorting, ${left} to go…`
+      : total
+        ? `${from}–${to} of ${of}`
+        : "";
     this.#back.disabled = !this.#offset;
     this.#forth.disabled = this.#offset + PAGE_SIZE >= total;
     this.#offer.hidden = !starters || order === "varied";
@@ -119,7 +168,8 @@ export class Queue {
   }
 
   #markOpen() {
-    for (const [id, card] of this.#cards) card.link.setAttribute("aria-current", id === this.#editor.photoId);
+    for (const [id, card] of this.#cards)
+      card.link.setAttribute("aria-current", id === this.#editor.photoId);
   }
 
   #scrollToOpen() {

@@ -17,8 +17,12 @@ export function shapeList(editor, decisions) {
   const render = oncePerFrame(() => {
     const first = Math.floor(element.scrollTop / ROW_HEIGHT);
     const inSight = listed.slice(first, first + Math.ceil(element.clientHeight / ROW_HEIGHT) + 1);
-    const nothing = editor.photo && h("p", { class: "nothing" }, "No boxes. Press R and drag to draw one.");
-    fill(rows, listed.length ? inSight.map((shape, i) => row(editor, decisions, shape, first + i)) : nothing);
+    const nothing =
+      editor.photo && h("p", { class: "nothing" }, "No boxes. Press R and drag to draw one.");
+    fill(
+      rows,
+      listed.length ? inSight.map((shape, i) => row(editor, decisions, shape, first + i)) : nothing,
+    );
   });
   editor.on("shapes", () => {
     const predictions = editor.shapes.filter(({ kind }) => kind === "prediction");
@@ -32,7 +36,8 @@ export function shapeList(editor, decisions) {
   });
   editor.on("selection", () => {
     const top = listed.findIndex(({ key }) => editor.selection.has(key)) * ROW_HEIGHT;
-    if (top >= 0) element.scrollTop = clamp(element.scrollTop, top + ROW_HEIGHT - element.clientHeight, top);
+    if (top >= 0)
+      element.scrollTop = clamp(element.scrollTop, top + ROW_HEIGHT - element.clientHeight, top);
     render();
   });
   element.addEventListener("scroll", render);
@@ -45,7 +50,11 @@ function row(editor, decisions, shape, index) {
   const onclick = (event) => {
     if (event.target.closest("button")) return;
     if (!(event.shiftKey || event.ctrlKey || event.metaKey)) return decisions.goTo(shape);
-    editor.select(isSelected ? editor.selected.filter(({ key }) => key !== shape.key) : [...editor.selected, shape]);
+    editor.select(
+      isSelected
+        ? editor.selected.filter(({ key }) => key !== shape.key)
+        : [...editor.selected, shape],
+    );
   };
   const { name } = editor.classOf(shape.classId);
   const badge = shape.kind === "box" && editor.badges.get(shape.id);
@@ -63,17 +72,22 @@ function row(editor, decisions, shape, index) {
     h("span", { class: "mark" }),
     h("span", { class: "grow clip" }, name),
     badge && h("span", { class: "ls-chip", style: `--tone: ${badge.colour}` }, badge.text),
-    verdict && h("span", { class: `ls-chip ${shape.verdict}`, title: verdict.meaning }, verdict.label),
+    verdict &&
+      h("span", { class: `ls-chip ${shape.verdict}`, title: verdict.meaning }, verdict.label),
     h("span", { class: "faint" }, shape.ignored ? "ignored" : shape.score?.toFixed(2)),
     actions(editor, decisions, shape),
   );
 }
 
 function actions(editor, decisions, shape) {
-  if (shape.kind === "box") return iconButton("remove", "Delete (Del)", () => remove(editor, [shape]));
-  if (shape.rejectionId) return iconButton("undo", "Take the rejection back (X)", () => decisions.reject([shape]));
+  if (shape.kind === "box")
+    return iconButton("remove", "Delete (Del)", () => remove(editor, [shape]));
+  if (shape.rejectionId)
+    return iconButton("undo", "Take the rejection back (X)", () => decisions.reject([shape]));
   return [
-    iconButton("accept", shape.boxId ? "Replace its box (Y)" : "Accept (Y)", () => decisions.accept([shape])),
+    iconButton("accept", shape.boxId ? "Replace its box (Y)" : "Accept (Y)", () =>
+      decisions.accept([shape]),
+    ),
     iconButton("reject", "Reject (X)", () => decisions.reject([shape])),
   ];
 }

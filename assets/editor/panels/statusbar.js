@@ -11,7 +11,10 @@ export function statusbar(editor) {
   const zoom = h("span", { class: "faint", title: "Zoom" });
   const save = h("span", { class: "save faint", role: "status" }, SAVE_LABELS[editor.outbox.state]);
   const showHints = () => {
-    fill(hints, hintsFor(editor).map(([key, text]) => h("span", {}, h("kbd", {}, key), text)));
+    fill(
+      hints,
+      hintsFor(editor).map(([key, text]) => h("span", {}, h("kbd", {}, key), text)),
+    );
   };
   editor.on("shapes selection mode", oncePerFrame(showHints));
   editor.viewer.on("view", () => {
@@ -27,13 +30,33 @@ function hintsFor({ photo, shapes, selected, isDrawing }) {
   const [first] = selected;
   const next = ["Tab", "next"];
   if (!photo) return [];
-  if (isDrawing) return [["Drag", "from corner to corner"], ["Enter", "box in the middle"], ["Esc", "cancel"]];
-  if (first?.kind === "box") return [["Del", "delete"], ["Arrows", "nudge"], ["Ctrl+D", "duplicate"], ["1–9", "class"], next];
-  if (first?.rejectionId) return [["X", "take the rejection back"], ["Y", "accept"]];
-  if (first?.boxId) return [["Y", "replace its box"], ["X", "reject"], ["Ctrl+D", "add as another box"], next];
+  if (isDrawing)
+    return [
+      ["Drag", "from corner to corner"],
+      ["Enter", "box in the middle"],
+      ["Esc", "cancel"],
+    ];
+  if (first?.kind === "box")
+    return [
+      ["Del", "delete"],
+      ["Arrows", "nudge"],
+      ["Ctrl+D", "duplicate"],
+      ["1–9", "class"],
+      next,
+    ];
+  if (first?.rejectionId)
+    return [
+      ["X", "take the rejection back"],
+      ["Y", "accept"],
+    ];
+  if (first?.boxId)
+    return [["Y", "replace its box"], ["X", "reject"], ["Ctrl+D", "add as another box"], next];
   if (first) return [["Y", "accept"], ["X", "reject"], ["Drag", "adjust and accept"], next];
   return [
-    shapes.length > 0 && ["Tab", shapes.some(({ undecided }) => undecided) ? "next to decide" : "next box"],
+    shapes.length > 0 && [
+      "Tab",
+      shapes.some(({ undecided }) => undecided) ? "next to decide" : "next box",
+    ],
     proposalsOf(shapes).length > 0 && ["Shift+Y", "accept all"],
     ["R", "draw a box"],
     ["D", "next photo"],

@@ -33,8 +33,16 @@ function title(editor) {
   const element = h("div", { class: "title row grow" });
   editor.on("photo", (photo) => {
     if (!photo) return fill(element);
-    const about = [photo.name, `${photo.width} × ${photo.height}`, photo.taken_at?.replace("T", " ")];
-    const link = h("a", { class: "name clip", href: photoLink(photo.id), title: about.filter(Boolean).join("\n") }, photo.name);
+    const about = [
+      photo.name,
+      `${photo.width} × ${photo.height}`,
+      photo.taken_at?.replace("T", " "),
+    ];
+    const link = h(
+      "a",
+      { class: "name clip", href: photoLink(photo.id), title: about.filter(Boolean).join("\n") },
+      photo.name,
+    );
     fill(element, link, statusChip(photo.status));
   });
   return element;
@@ -42,7 +50,10 @@ function title(editor) {
 
 function drawButton(editor) {
   const toggle = () => editor.setMode({ isDrawing: !editor.isDrawing });
-  const element = button([icon("draw"), "Draw"], toggle, { class: "quiet", title: "Draw a box (R, W or N)" });
+  const element = button([icon("draw"), "Draw"], toggle, {
+    class: "quiet",
+    title: "Draw a box (R, W or N)",
+  });
   editor.on("mode opening", () => element.setAttribute("aria-pressed", editor.isDrawing));
   return element;
 }
@@ -50,10 +61,19 @@ function drawButton(editor) {
 /** The class of the selection, or else of the next box. */
 function classChoice(editor) {
   const onchange = () => reclass(editor, Number(select.value));
-  const select = h("select", { class: "ls-input", onchange, title: "Class (1 to 9)", "aria-label": "Class" });
-  const showChosen = () => (select.value = (!editor.isDrawing && editor.selected[0]?.classId) || editor.classId);
+  const select = h("select", {
+    class: "ls-input",
+    onchange,
+    title: "Class (1 to 9)",
+    "aria-label": "Class",
+  });
+  const showChosen = () =>
+    (select.value = (!editor.isDrawing && editor.selected[0]?.classId) || editor.classId);
   editor.on("classes", () => {
-    fill(select, options(editor.classes.map(({ id, name }, i) => [id, i < 9 ? `${i + 1} · ${name}` : name])));
+    fill(
+      select,
+      options(editor.classes.map(({ id, name }, i) => [id, i < 9 ? `${i + 1} · ${name}` : name])),
+    );
   });
   editor.on("shapes selection mode", showChosen);
   return select;

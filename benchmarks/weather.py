@@ -1,6 +1,5 @@
 """Weather's cost beside stock Albumentations, and the Weather tab's answers in Chromium."""
 
-import shutil
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -13,7 +12,7 @@ from annotator.demo.scene import render_scene
 from benchmarks.harness import options, print_table, scratch, seconds
 from detector.weather import CONDITIONS, WeatherMix
 from detector.weather.effects import albumentations
-from tests.served import CHROMIUM_FLAGS, Server, lineside
+from tests.served import Server, launch_chromium, lineside
 
 CROP_SIDE = 320
 STOCK_CALLS = 15
@@ -79,9 +78,7 @@ def time_tab(folder: Path, repeats: int) -> None:
     server = Server(folder).start()
     try:
         with sync_playwright() as playwright:
-            browser = playwright.chromium.launch(
-                executable_path=shutil.which("chromium"), args=CHROMIUM_FLAGS
-            )
+            browser = launch_chromium(playwright)
             page = browser.new_page(viewport={"width": 1366, "height": 768})
             page.goto(server.url)
             page.wait_for_selector("#editor[data-view=sharp]")

@@ -33,8 +33,7 @@ def build(page: Page) -> None:
         "Score by scene",
         "How the active model does on distant, truncated, dense, and dim or blurred insulators.",
     )
-    with gr.Row():
-        scenes, table = gr.Plot(show_label=False, visible=False), gr.HTML()
+    scenes, table = gr.Plot(show_label=False, visible=False), gr.HTML()
     board.connect(lambda: insight.score_scenes, [], _show_scenes, [scenes, table])
     page.on_show(
         lambda: _show_census(insight.take_census(page.project)), None, [summary, sizes, classes]

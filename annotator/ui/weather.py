@@ -66,7 +66,7 @@ class WeatherTab:
             )
             self.save = gr.Button("Saved for Retrain", size="md", scale=0, interactive=False)
         with gr.Column(elem_id="weather-previews"):
-            self.pictures = gr.HTML(elem_id="weather-pictures")
+            self.pictures = gr.HTML(notice("Opening the photo…"), elem_id="weather-pictures")
             self.predictions = gr.HTML(elem_id="weather-predictions")
         self.board = Scoreboard(page, scores.JOB, "Score each condition", SCORE_HINT)
         self.table = gr.HTML(elem_id="weather-table")

@@ -4,6 +4,7 @@ import math
 import os
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
@@ -76,7 +77,7 @@ class Peers:
             model=self.yolo, confidence_threshold=LOWEST_SCORE, device="cpu", image_size=SLICE
         )
         # At a low threshold SAHI would switch to this merge by itself, with a warning.
-        merge = {"postprocess_type": "NMS", "postprocess_match_metric": "IOU"}
+        merge: dict[str, Any] = {"postprocess_type": "NMS", "postprocess_match_metric": "IOU"}
         result = get_sliced_prediction(image, model, SLICE, SLICE, verbose=0, **merge)
         found = result.object_prediction_list
         return Boxes.of(

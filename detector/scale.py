@@ -2,14 +2,17 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from typing import TypeVar
+from typing import Annotated, TypeVar
 
 import numpy as np
-from pydantic import BaseModel
+from pydantic import BaseModel, Field, PositiveInt
 
 from detector.boxes import areas, sides
 
 Number = TypeVar("Number", int, float)
+_Reductions = Annotated[
+    tuple[Annotated[float, Field(ge=1, le=1000)], ...], Field(min_length=1, max_length=4)
+]
 
 REDUCTIONS = (1, 1.5, 2, 3, 4, 6, 8, 12, 16, 24, 32)
 
@@ -30,7 +33,7 @@ SAME_CAMERA = 1.25
 
 class WorkingScale(BaseModel, frozen=True):
     # By the long side of the photos trained on: the reduction of each pass, finest first.
-    passes: dict[int, tuple[float, ...]]
+    passes: Annotated[dict[PositiveInt, _Reductions], Field(min_length=1)]
 
     def reductions_for(self, size_wh: tuple[int, int]) -> tuple[float, ...]:
         """The passes for one photo, finest first."""

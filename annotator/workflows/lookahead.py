@@ -8,6 +8,8 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 
+from cachetools import TTLCache
+
 from annotator.errors import WorkflowError
 from annotator.jobs.job import Job, Result
 from annotator.jobs.progress import SILENT, Progress
@@ -43,7 +45,7 @@ def predict_first(project: Project, photo_ids: Sequence[int]) -> str | None:
         return None
     _wish(project, wanted)
     state = job_state(project, JOB)
-    if state.phase in ("failed", "interrupted") and time.time() - state.started < RETRY_SECONDS:
+    if state.phase == "failed" and time.time() - state.started < RETRY_SECONDS:
         return state.message
     if state.phase != "running":
         # Another request may have started it meanwhile.
@@ -60,25 +62,27 @@ def is_busy(project: Project) -> bool:
 
 def serve_wishes(project: Project, *, progress: Progress = SILENT) -> Result:
     predictor: Predictor | None = None
-    last_work = time.monotonic()
+    # A drive may be plugged in again, so a photo that failed is tried again after a while.
+    tried: TTLCache[tuple[int, int], bool] = TTLCache(4 * MOST_WISHES, RETRY_SECONDS)
+    last_work, busy = time.monotonic(), False
     while time.monotonic() - last_work < WARM_SECONDS and not progress.stop_requested():
         model = active_model(project)
         if model is None or model.path is None:
             break
-        if predictor and predictor.model.id != model.id:
-            predictor = None
-        unreadable = predictor.tally.problems if predictor else {}
-        wishes = [each for each in _wishes(project) if each not in unreadable]
+        wishes = [each for each in _wishes(project) if (model.id, each) not in tried]
         waiting = waiting_photos(project, model, among(photos.c.id, wishes))
+        if waiting or busy:
+            busy = bool(waiting)
+            progress.update(0 if busy else 1, 1, "Predicting the open photos")
         if not waiting:
             time.sleep(POLL_SECONDS)
             continue
-        progress.update(0, 1, "Predicting the open photos")
-        predictor = predictor or Predictor(project, model, open_detector(project, model))
-        predictor.run([min(waiting, key=lambda photo: wishes.index(photo.id))])
-        if len(waiting) == 1:
-            progress.update(1, 1, "Waiting for a photo")
-        last_work = time.monotonic()
+        if predictor is None or predictor.model.id != model.id:
+            predictor = Predictor(project, model, open_detector(project, model))
+        photo = min(waiting, key=lambda photo: wishes.index(photo.id))
+        tried[model.id, photo.id] = True
+        if predictor.run([photo]).problems.pop(photo.id, None) is None:
+            last_work = time.monotonic()
     return {}
 
 

@@ -86,13 +86,18 @@ def tabs(http: httpx.Client, _size: int) -> Actions:
             if follower["trigger_after"] == handler["id"]:
                 call(follower)
 
-    def show(tab_id: int) -> None:
-        for handler in config["dependencies"]:
-            if [tab_id, "select"] in handler["targets"]:
-                call(handler)
+    def show(handlers: list[dict[str, Any]]) -> None:
+        for handler in handlers:
+            call(handler)
 
-    shown = (each for each in config["components"] if each["type"] == "tabitem")
-    return {f"{tab['props']['label']} tab": partial(show, tab["id"]) for tab in shown}
+    on_select = {
+        f"{tab['props']['label']} tab": [
+            each for each in config["dependencies"] if [tab["id"], "select"] in each["targets"]
+        ]
+        for tab in config["components"]
+        if tab["type"] == "tabitem"
+    }
+    return {name: partial(show, handlers) for name, handlers in on_select.items() if handlers}
 
 
 def compare(kind: Callable[..., Actions], clients: list[httpx.Client], repeats: int) -> None:
@@ -128,7 +133,7 @@ def commands(folders: list[Path], out: Path) -> Iterator[list[object]]:
         "predict, nothing left": ["predict"],
         "evaluate": ["evaluate", "--split", "val"],
         "report": ["report", "--out"],
-        "export, COCO": ["export", "--format", "coco", "--out"],
+        "export, COCO labels": ["export", "--format", "coco", "--no-photos", "--out"],
         "backup": ["backup", "--out"],
         "check": ["check"],
         "import, 10 photos": ["import", flight],

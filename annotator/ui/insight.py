@@ -47,8 +47,9 @@ def _show_census(census: Census) -> tuple[Any, ...]:
         return empty, gr.Plot(visible=False), gr.Plot(visible=False)
     photos = "a sample of " * census.sampled + counted(census.photos, "done photo")
     distant = np.mean(census.relative_areas < DISTANT_SHARE)
+    summary = f"{counted(boxes, 'box', 'boxes')} on {photos}, {distant:.0%} of them distant."
     return (
-        f'<p class="muted">{counted(boxes, "box", "boxes")} on {photos}, {distant:.0%} distant.</p>',
+        f'<p class="muted">{summary}</p>',
         gr.Plot(size_plot(census), visible=True),
         gr.Plot(class_plot(census), visible=True),
     )

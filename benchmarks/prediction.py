@@ -34,7 +34,7 @@ from storage.project import Project
 from tests.served import APP, lineside
 
 PARTS = ("composite", "tower-flight", "hit-uav", "memory")
-MEMORY_SECONDS = 25
+MEMORY_SECONDS = 12
 
 Timed = tuple[float, list[Boxes]]
 
@@ -128,7 +128,7 @@ def train_on(source: Path, folder: Path) -> str:
 
 
 def peak_memory(folder: Path) -> None:
-    """At native size, the worst case, with random weights. The peak comes in the first windows."""
+    """With random weights. The peak comes in the first windows, so long runs are cut short."""
     flight = folder / "large"
     flight.mkdir()
     for number in range(4):
@@ -136,14 +136,18 @@ def peak_memory(folder: Path) -> None:
         cv2.imwrite(str(flight / f"{number}.jpg"), cv2.resize(noise, (8500, 6500)))
     lineside(folder / "memory", "import", flight)
     rows = []
-    for family, architecture in FAMILIES.items():
-        file = folder / f"{family}.safetensors"
-        scale = WorkingScale(passes={8500: (1, 4)})
-        card = ModelCard(architecture=architecture, classes=("insulator",), scale=scale)
-        save_model(file, Network(architecture, 1), card)
-        command = [*APP, "predict", "--project", str(folder / "memory"), "--model", str(file)]
-        rows.append([architecture.title, peak_bytes([*command, "--device", "cpu"]) / 1e9])
-    print_table("`lineside predict` on 55 MP photos", ["Model", "Peak memory, GB"], rows)
+    for architecture in (FAMILIES["c5ls"], FAMILIES["sr-yolo"]):
+        peaks = []
+        for reductions in ((4, 16), (1,)):
+            file = folder / "random.safetensors"
+            scale = WorkingScale(passes={8500: reductions})
+            card = ModelCard(architecture=architecture, classes=("insulator",), scale=scale)
+            save_model(file, Network(architecture, 1), card)
+            command = [*APP, "predict", "--project", str(folder / "memory"), "--model", str(file)]
+            peaks.append(peak_bytes([*command, "--device", "cpu"]) / 1e9)
+        rows.append([architecture.title, *peaks])
+    header = ["Model", "At reductions 4 and 16", "At native size"]
+    print_table("Peak memory of `lineside predict` on 55 MP photos, GB", header, rows)
 
 
 def peak_bytes(command: list[str]) -> int:

@@ -17,6 +17,7 @@ from detector.inference.runtime import LARGEST_WINDOW, Candidates, pixels_in_mem
 sys.modules.setdefault("openvino.tools.ovc", None)  # type: ignore[arg-type]
 
 import openvino  # noqa: E402
+import openvino.opset13  # noqa: E402
 
 # Each lane holds a decoded photo.
 MOST_LANES = 4
@@ -47,6 +48,11 @@ class OpenVinoRuntime:
             1.5 * self.window_pixels + 3 * WEIGHTS_AS_PIXELS, getsizeof=lambda entry: entry[1]
         )
         self._compiling = threading.Lock()
+        # OpenVINO sets up its Python bindings at the first inference, and deadlocks on the
+        # interpreter's lock if two threads make that together. So make one here.
+        nothing = openvino.opset13.parameter([1], np.uint8)
+        trivial = openvino.Model([openvino.opset13.convert(nothing, np.float32)], [nothing])
+        self._core.compile_model(trivial, "CPU")(np.zeros(1, np.uint8), share_inputs=True)
 
     def __call__(self, windows: np.ndarray) -> Candidates:
         idle = self._idle_requests(windows.shape)

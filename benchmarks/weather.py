@@ -1,5 +1,6 @@
 """Weather's cost beside stock Albumentations, and the Weather tab's answers in Chromium."""
 
+from collections import deque
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -9,37 +10,35 @@ import numpy as np
 from playwright.sync_api import Page, sync_playwright
 
 from annotator.demo.scene import render_scene
-from benchmarks.harness import options, print_table, scratch, seconds
+from benchmarks.harness import median_seconds, options, print_table, scratch, seconds
 from detector.weather import CONDITIONS, WeatherMix
 from detector.weather.effects import albumentations
 from tests.served import Server, launch_chromium, lineside
 
 CROP_SIDE = 320
-STOCK_CALLS = 15
+CALLS = 100
+STOCK_FOG_CALLS = 3
 
-# Acts, then gives the milliseconds to the frame after the previews change, and the predictions.
+# Acts, then gives the milliseconds until the rain is drawn anew, and until its predictions are.
 TIMED = """async (act) => {
-  const changed = (id, ready) => new Promise((resolve) => {
-    const layer = document.getElementById(id);
-    const watcher = new MutationObserver(() => {
-      if (!layer.querySelector(ready)) return;
-      watcher.disconnect();
-      requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - start)));
-    });
-    watcher.observe(layer, { subtree: true, childList: true, attributeFilter: ["href"] });
-  });
-  const answers = [changed("weather-pictures", "image")];
-  const start = performance.now();
+  const rain = () => document.querySelectorAll("#weather-pictures image")[1].href.baseVal;
+  const predicted = () => document.querySelector("#weather-predictions figure");
+  const [before, start] = [rain(), performance.now()];
+  const until = async (ready) => {
+    do await new Promise(requestAnimationFrame); while (!ready());
+    await new Promise(requestAnimationFrame);
+    return performance.now() - start;
+  };
   if (act === "Slider") {
     const slider = document.querySelector("#weather-mix input[type=range]");
     slider.value = (Number(slider.value) + 35) % 100;
     slider.dispatchEvent(new Event("input", { bubbles: true }));
-  } else {
-    answers.push(changed("weather-predictions", "figure"));
-    const buttons = [...document.querySelectorAll("#weather-tools button")];
-    buttons.find((button) => button.innerText === act).click();
+    return [await until(() => rain() !== before)];
   }
-  return Promise.all(answers);
+  const buttons = [...document.querySelectorAll("#weather-tools button")];
+  buttons.find((button) => button.innerText === act).click();
+  // The old predictions go when the new pictures come.
+  return [await until(() => rain() !== before), await until(predicted)];
 }"""
 
 
@@ -55,20 +54,22 @@ def compare_with_stock() -> None:
     mix, rng = WeatherMix(), np.random.default_rng(0)
     rows: list[list[object]] = []
     for condition, effects in CONDITIONS.items():
-        ours = _mean_ms(partial(mix.render, condition, crop, rng), 200)
+        ours = _mean_ms(partial(mix.render, condition, crop, rng), CALLS)
         rows.append([condition, ours, "", ""])
         if stock.keys() >= set(effects):
             plain = albumentations.Compose([stock[effect] for effect in effects], seed=0)
-            theirs = _mean_ms(partial(plain, image=crop), STOCK_CALLS if "fog" in effects else 200)
+            theirs = _mean_ms(
+                partial(plain, image=crop), STOCK_FOG_CALLS if "fog" in effects else CALLS
+            )
             rows[-1][2:] = theirs, theirs / ours
-    rows.append(["The default mix", _mean_ms(partial(mix.apply, crop, rng), 2000), "", ""])
+    rows.append(["The default mix", _mean_ms(partial(mix.apply, crop, rng), 5 * CALLS), "", ""])
     header = ["Condition", "Lineside (ms)", "Stock (ms)", "Ratio"]
     print_table(f"Weather on a {CROP_SIDE} px crop", header, rows)
 
 
 def _mean_ms(call: Callable[[], object], calls: int) -> float:
-    call()
-    return 1000 * seconds(lambda: [call() for _ in range(calls)]) / calls
+    """Of the middle one of five batches."""
+    return 1000 * median_seconds(lambda: deque((call() for _ in range(calls)), 0)) / calls
 
 
 def time_tab(folder: Path, repeats: int) -> None:

@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import cv2
+import numpy as np
 from sqlalchemy import select
 
 from annotator.workflows.findings.flagging import Details, flag
@@ -66,7 +67,7 @@ def measure(project: Project) -> tuple[float, ...]:
     files = [str(photo.file(project.folder)) for photo in shown_in]
     out = project.folder / "out"
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        decoding = seconds(lambda: list(pool.map(lambda file: cv2.imread(file).shape, files)))
+        decoding = seconds(lambda: list(pool.map(lambda file: np.shape(cv2.imread(file)), files)))
     reporting = seconds(lambda: write_report(project, out=out))
     command = seconds(lambda: lineside(project.folder, "report", "--out", out))
     megabytes = (out / "report.html").stat().st_size / 1e6

@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
@@ -49,8 +50,9 @@ def main() -> None:
     parser.add_argument("--model", type=Path, default=STARTER, help="the detector's file")
     parser.add_argument("--dinov2", type=Path, help="facebook/dinov2-small's model.safetensors")
     arguments = parser.parse_args()
-    folders = [data_set(arguments.data, n) for n in ("cplid-defects", "cplid/train", "cplid/test")]
-    if not all(folders):
+    names = ("cplid-defects", "cplid/train", "cplid/test")
+    folders = [folder for name in names if (folder := data_set(arguments.data, name))]
+    if len(folders) < len(names):
         return
     crops, sources = load_crops(*folders)
     print(f"Source insulators, by number of copies: {np.bincount(sources).tolist()}")
@@ -93,7 +95,7 @@ def load_crops(defects: Path, train: Path, test: Path) -> tuple[Material, np.nda
 
 
 def describe(encoder: Encoder, crops: Material) -> Material:
-    return Material(*(np.array([encoder.describe(crop) for crop in group]) for group in crops))
+    return Material(*([encoder.describe(crop) for crop in group] for group in crops))
 
 
 def measure(vectors: Material, sources: np.ndarray) -> Iterator[tuple[str, float, float, float]]:
@@ -105,7 +107,7 @@ def measure(vectors: Material, sources: np.ndarray) -> Iterator[tuple[str, float
             examples = defective[~held], sound_examples
             whole.append(_found_early(defective[held], sound_survey, examples, counts))
             control.append(_outranks_twin(damaged, sound_halves, held, counts))
-        yield " + ".join(map(str, counts)), np.mean(whole), min(whole), np.mean(control)
+        yield " + ".join(map(str, counts)), fmean(whole), min(whole), fmean(control)
 
 
 def ranking_seconds(vectors: Material) -> float:

@@ -51,15 +51,15 @@ def build(page: Page) -> None:
     def turn_page(event: gr.EventData, *chosen: Any) -> str:
         return partial(_table, number=int(event.page))(project, *chosen)
 
-    shown = page.on_show(partial(_choices, project), survey, [survey, defect])
+    shown = page.on_show(partial(_choices, project), [survey, defect], [survey, defect])
 
     def keep(output: Any, handler: Callable[..., Any], inputs: Any, *triggers: Any) -> None:
         shown.then(partial(handler, project), inputs, output, **QUIETLY)
         gr.on(list(triggers), partial(handler, project), inputs, output, **QUIETLY)
 
-    keep(table, _table, filters, *(each.input for each in filters))
+    keep(table, _table, filters, *(each.change for each in filters))
     gr.on([table.click, table.submit], turn_page, filters, table, **QUIETLY)
-    keep(flight, _map, survey, survey.input, table.submit)
+    keep(flight, _map, survey, survey.change, table.submit)
 
     timer = gr.Timer(0.4, active=False)
     watched = [report_status, make_report, timer]
@@ -78,14 +78,14 @@ def _script(module: str) -> str:
     return f"import('/ui/findings/{module}.js').then({attach})"
 
 
-def _choices(project: Project, survey_id: int) -> tuple[gr.Dropdown, gr.Dropdown]:
+def _choices(project: Project, survey_id: int, defect: str) -> tuple[gr.Dropdown, gr.Dropdown]:
     with project.reading() as db:
         names = overview.survey_names(db)
     surveys = [ALL_SURVEYS, *((name, each) for each, name in names.items())]
     defects = [ANY_DEFECT, *((name, name) for name in overview.defects_to_filter_by(project))]
     return (
         gr.update(choices=surveys, value=survey_id if survey_id in names else 0),
-        gr.update(choices=defects),
+        gr.update(choices=defects, value=defect if (defect, defect) in defects else ""),
     )
 
 

@@ -10,7 +10,10 @@ export function attach({ element, trigger }) {
   const page = () => Number(element.querySelector("[data-page]")?.dataset.page ?? 0);
   element.addEventListener("click", async ({ target }) => {
     const { turn, finding } = target.dataset;
-    if (turn) trigger("click", { page: page() + Number(turn) });
+    if (turn) {
+      trigger("click", { page: page() + Number(turn) });
+      scrollTo(0, 0);
+    }
     if (!finding) return;
     const judge = await connected;
     const redraw = () => trigger("submit", { page: page() });

@@ -59,6 +59,9 @@ def test_from_flagging_to_the_report(project, server, page):
     keys.press("Enter")
     expect(rows).to_have_count(1)
 
+    page.get_by_placeholder("Mast, note").fill("nowhere")
+    expect(page.get_by_text("No finding passes")).to_be_visible()
+
     page.get_by_role("button", name="Make report").click()
     with page.expect_download() as saving:
         page.get_by_role("link", name="findings.csv").click()

@@ -9,6 +9,7 @@ from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from statistics import median
+from typing import Literal
 
 import numpy as np
 import psutil
@@ -136,19 +137,19 @@ def frames(desk: Desk) -> None:
     )
 
 
-def frame_time(desk: Desk, button: str) -> float:
+def frame_time(desk: Desk, button: Literal["left", "right"]) -> float:
     """While the pointer goes twice round a circle, from the middle of the photo."""
     mouse = desk.editor.page.mouse
     corner, size = desk.editor.viewport()
     angles = np.linspace(0, 4 * np.pi, 120)
     path = corner + size / 2 + 120 * np.c_[np.sin(angles), 1 - np.cos(angles)]
     mouse.move(*path[0])
-    mouse.down(button=button)  # type: ignore[arg-type]
+    mouse.down(button=button)
     desk.probe("recordFrames")
     for point in path:
         mouse.move(*point)
     times = desk.probe("takeFrames")
-    mouse.up(button=button)  # type: ignore[arg-type]
+    mouse.up(button=button)
     desk.editor.wait_for()
     return float(np.diff(times).mean())
 
@@ -163,7 +164,7 @@ def under_load(desk: Desk) -> None:
         "Training": (training.JOB, partial(training.retrain, settings=Settings(start=model))),
     }
     idle = review_a_while(desk)
-    rows = [("Idle", *idle, 1.0, 1.0)]
+    rows: list[tuple[object, ...]] = [("Idle", *idle, 1.0, 1.0)]
     for name, (job, work) in jobs.items():
         start_job(desk.project, job, work)
         wait_until_at_work(desk, job)
@@ -197,6 +198,7 @@ def review_a_while(desk: Desk) -> tuple[float, float]:
 
 def memory(desk: Desk) -> None:
     """Straight through a flight, with a look at every fifth photo at native size."""
+    assert desk.server.process
     server = psutil.Process(desk.server.process.pid)
     desk.editor.open(1)
     rows, highest = [], 0

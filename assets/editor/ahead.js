@@ -39,8 +39,9 @@ async function wishNeighbours(editor) {
     );
     if (around !== editor.walk.around) return;
     const tiles = photos.filter(Boolean).flatMap((photo) => tilesOf(editor, photo));
-    if (rank !== NEAR_PHOTOS && tiles.length)
+    if (rank !== NEAR_PHOTOS && tiles.length) {
       tiles.at(-1).arrived = () => editor.viewer.prepare(photos[0]);
+    }
     editor.lane.wish(rank, tiles);
   }
 }

@@ -47,6 +47,10 @@ export async function post(path, body) {
   return response.json().catch(unreachable);
 }
 
+export async function isServing(project) {
+  return (await get("/identity")).project === project;
+}
+
 export function thumbnailUrl(photoId, fingerprint) {
   return url(`/photos/${photoId}/thumbnail`, { v: fingerprint });
 }

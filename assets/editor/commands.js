@@ -110,8 +110,9 @@ function arrowKeys(editor) {
   const run = (chord) => {
     const way = ARROWS[chord.at(-1)];
     const { viewer } = editor;
-    if (!editor.selected.length)
+    if (!editor.selected.length) {
       return viewer.show(viewer.view.panned(way.map((each) => -each * PAN_PIXELS)));
+    }
     held ??= { shapes: editor.selected, base: editor.photo.revision };
     nudge(
       editor,

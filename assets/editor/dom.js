@@ -35,8 +35,10 @@ export function options(choices, chosen) {
   );
 }
 
+export const grouped = (count) => count.toLocaleString("en");
+
 export function plural(count, one, many = `${one}s`) {
-  return `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
+  return `${grouped(count)} ${count === 1 ? one : many}`;
 }
 
 /**

@@ -241,7 +241,8 @@ export class Editor extends Emitter {
     const before = this.selection;
     this.selected = this.shapes.filter(({ key }) => keys.has(key));
     this.selection = new Set(this.selected.map(({ key }) => key));
-    if (before.size !== this.selection.size || this.selected.some(({ key }) => !before.has(key)))
+    if (before.size !== this.selection.size || this.selected.some(({ key }) => !before.has(key))) {
       this.emit("selection");
+    }
   }
 }

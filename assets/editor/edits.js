@@ -27,8 +27,9 @@ export function opAt(editor, op, { xyxy, classId }) {
 
 export function draw(editor, corners) {
   const xyxy = corners && clipped(corners, [0, 0, ...editor.viewer.view.size]);
-  if (xyxy && isBigEnough(xyxy))
+  if (xyxy && isBigEnough(xyxy)) {
     applyAndSelect(editor, [opAt(editor, "add", { xyxy, classId: editor.classId })]);
+  }
   editor.setMode({ isDrawing: false });
 }
 
@@ -104,8 +105,9 @@ export function duplicate(editor) {
 /** Choose the class for new boxes, and give it to the selection. */
 export function reclass(editor, classId) {
   const ops = editor.selected.flatMap((shape) => {
-    if (shape.kind === "box")
+    if (shape.kind === "box") {
       return shape.classId === classId ? [] : [{ op: "reclass", id: shape.id, class_id: classId }];
+    }
     if (shape.boxId) return [];
     const accept = acceptOp(editor, shape);
     if (shape.classId === classId) return [accept];
@@ -127,8 +129,9 @@ export function applyAndSelect(editor, ops, base) {
   editor.apply(ops, base);
   const idsOf = (...names) =>
     ops.filter(({ op }) => names.includes(op)).map(({ id }) => ({ key: boxKey(id) }));
-  if (idsOf("add", "accept", "replace").length)
+  if (idsOf("add", "accept", "replace").length) {
     editor.select(idsOf("add", "accept", "replace", "move", "reclass"));
+  }
 }
 
 function isBigEnough(xyxy) {

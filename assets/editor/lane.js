@@ -35,19 +35,16 @@ export class Lane {
     this.#running = true;
     for (let wish; this.#isClear() && (wish = this.#next());) {
       // A picture that fails is asked for again when it is really needed, and explained then.
-      if (
-        this.#fetched.has(wish.url) ||
-        (await this.#fetch(wish.url).then(
-          () => true,
-          () => false,
-        ))
-      ) {
-        if (this.#fetched.size >= MOST_REMEMBERED) this.#fetched.clear();
-        this.#fetched.add(wish.url);
-        wish.arrived?.();
-      }
+      await this.#fulfil(wish).catch(() => {});
     }
     this.#running = false;
+  }
+
+  async #fulfil({ url, arrived }) {
+    if (!this.#fetched.has(url)) await this.#fetch(url);
+    if (this.#fetched.size >= MOST_REMEMBERED) this.#fetched.clear();
+    this.#fetched.add(url);
+    arrived?.();
   }
 
   #next() {

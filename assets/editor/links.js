@@ -18,7 +18,7 @@ export function placeIn(query) {
 }
 
 export function followLinks(editor) {
-  document.addEventListener("click", (event) => {
+  document.addEventListener("click", async (event) => {
     const link = event.target.closest("a");
     if (!link || event.ctrlKey || event.metaKey || event.shiftKey || event.defaultPrevented) return;
     // The attribute, because a link in a drawing has no `search` of its own.
@@ -28,6 +28,8 @@ export function followLinks(editor) {
     event.preventDefault();
     link.closest("dialog")?.close();
     if (!editor.isShowing) showTab("Review");
+    while (!editor.isShowing) await new Promise(requestAnimationFrame);
+    editor.viewer.measure();
     editor.open(photoId, xyxy);
   });
   editor.on("settled", ({ id }) => {

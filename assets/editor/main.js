@@ -5,6 +5,7 @@ import { install as installFindings } from "../findings/index.js";
 import { install as installWall } from "../wall/index.js";
 import { fetchAhead } from "./ahead.js";
 import { get, request } from "./api.js";
+import { greetOnReturn, openAsked } from "./arrival.js";
 import { addCommands } from "./commands.js";
 import { Decisions } from "./decisions.js";
 import { button, fill, h } from "./dom.js";
@@ -12,7 +13,7 @@ import { Editor } from "./editor.js";
 import { Keys } from "./keys.js";
 import { Lane } from "./lane.js";
 import { Layer } from "./layer.js";
-import { followLinks, placeIn, showTab } from "./links.js";
+import { followLinks, showTab } from "./links.js";
 import { showOverlay } from "./overlay.js";
 import { banners } from "./panels/banners.js";
 import { details } from "./panels/details.js";
@@ -28,6 +29,7 @@ import { Viewer } from "./viewer.js";
 const PLUGINS = [installWall, installClasses, installFindings];
 
 export async function start(root) {
+  const [identity, classes] = await Promise.all([get("/identity"), get("/classes")]);
   const [pixels, boxes, overlay] = [h("div"), h("canvas"), h("canvas")];
   const viewport = h(
     "div",
@@ -42,7 +44,7 @@ export async function start(root) {
     (url) => request(url).then((response) => response.blob()),
     () => !viewer.isBusy,
   );
-  const editor = new Editor({ root, identity: await get("/identity"), viewer, lane, keys });
+  const editor = new Editor({ root, identity, viewer, lane, keys });
   const decisions = new Decisions(editor);
   const pointer = new Pointer(viewport, editor);
 
@@ -61,12 +63,13 @@ export async function start(root) {
   keepFocus(root, viewport);
   followLinks(editor);
   fetchAhead(editor);
+  greetOnReturn(editor, viewport);
+  editor.setClasses(classes);
 
   viewer.measure();
   await editor.outbox.flush();
   await openAsked(editor);
   await editor.refresh();
-  greetOnShow(editor, viewport);
 }
 
 function stage(editor, keys, viewport, pixels) {
@@ -125,25 +128,4 @@ function keepFocus(root, viewport) {
     { capture: true },
   );
   root.addEventListener("change", ({ target }) => (isByMouse || target.type === "text") && focus());
-}
-
-/** Coming back from another tab, where much may have happened. */
-function greetOnShow(editor, viewport) {
-  let wasShowing = editor.isShowing;
-  new ResizeObserver(() => {
-    if (editor.isShowing && !wasShowing) {
-      viewport.focus({ preventScroll: true });
-      editor.refresh();
-    }
-    wasShowing = editor.isShowing;
-  }).observe(editor.root);
-}
-
-/** The photo in the address, or the one open last time. Otherwise the queue opens its first. */
-async function openAsked(editor) {
-  const [linkedId, xyxy] = placeIn(location.search);
-  if (linkedId) return editor.open(linkedId, xyxy);
-  const lastId = Number(editor.recall("photo"));
-  // It may have been removed since, which is worth no message.
-  if (lastId && (await editor.states.fetch(lastId).catch(() => null))) await editor.open(lastId);
 }

@@ -30,13 +30,14 @@ function drawSelection(context, view, { selected, draft }) {
   const plain = selected.length > MOST_HALOS;
   outline(context, selected.filter(({ key }) => draft.has(key)).map(placeOf), LOOKS.truth, plain);
   if (selected.length === 1) drawHandles(context, placeOf(selected[0]), lookOf(selected[0]).colour);
-  else
+  else {
     outline(
       context,
       selected.map((shape) => grown(placeOf(shape), 3)),
       CHOSEN,
       plain,
     );
+  }
 }
 
 function drawHandles(context, xyxy, colour) {

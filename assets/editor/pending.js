@@ -69,12 +69,13 @@ class Forecast {
       ? photo_id === this.#photo.id
       : this.#boxes.has(given.id) || this.#rejections.has(given.id);
     if (!isHere) return;
-    if (op === "status")
+    if (op === "status") {
       return Object.assign(this.#photo, {
         status: given.status,
         note: given.note,
         unlabelled_classes: [],
       });
+    }
     this.#photo.status = AFTER_AN_EDIT[this.#photo.status] ?? this.#photo.status;
     if (op === "delete") return this.#boxes.delete(given.id);
     if (op === "unreject") return this.#rejections.delete(given.id);
@@ -94,7 +95,8 @@ class Forecast {
   }
 
   #answer(place, answer) {
-    for (const prediction of this.#predictions.get(placeOf(place)) ?? [])
+    for (const prediction of this.#predictions.get(placeOf(place)) ?? []) {
       Object.assign(prediction, answer);
+    }
   }
 }

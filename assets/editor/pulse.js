@@ -1,10 +1,12 @@
 /** Asks the server what has changed: other people's edits, new predictions, models and photos. */
 
-import { get } from "./api.js";
+import { get, isServing } from "./api.js";
 
 const BEAT_MS = 1000;
 const AWAITING_PREDICTION_MS = 300;
 const AFTER_SAVING_MS = 250;
+// No restart of the server is quicker.
+const RESTART_MS = 2000;
 
 const same = (a, b) => JSON.stringify(a) === JSON.stringify(b);
 
@@ -12,6 +14,7 @@ const same = (a, b) => JSON.stringify(a) === JSON.stringify(b);
 export class Pulse {
   #editor;
   #last = null;
+  #heardAt = Date.now();
   #timer = 0;
 
   constructor(editor) {
@@ -38,6 +41,9 @@ export class Pulse {
   }
 
   async #follow(last) {
+    // After a silence, the program that answers may have been started on another project.
+    const isInDoubt = Date.now() - this.#heardAt > RESTART_MS;
+    if (isInDoubt && !(await isServing(this.#editor.identity.project))) return location.assign("/");
     const [editor, asked] = [this.#editor, this.#editor.photo];
     const pulse = await get("/pulse", { photo_id: asked?.id });
     const changed = (...names) => !last || names.some((name) => !same(pulse[name], last[name]));
@@ -52,9 +58,11 @@ export class Pulse {
       (pulse.photo_revision > photo.revision ||
         pulse.predicted !== photo.predicted ||
         !same(pulse.model, photo.model));
-    if (photo && (isBehind || isRestored || changed("classes", "photos")))
+    if (photo && (isBehind || isRestored || changed("classes", "photos"))) {
       await this.#reload(photo.id);
+    }
     this.#last = pulse;
+    this.#heardAt = Date.now();
     editor.emit("pulse", { pulse, changed });
   }
 

@@ -1,6 +1,6 @@
 /** Signs edits, hands them to the outbox, and tells the reviewer of any that are refused. */
 
-import { ApiError, get, post } from "./api.js";
+import { ApiError, isServing, post } from "./api.js";
 import { showFailure, toast } from "./dom.js";
 import { newId } from "./ids.js";
 import { Outbox } from "./outbox.js";
@@ -58,6 +58,6 @@ export class Saving {
 
 /** The program that answers after an absence may have been started on another project. */
 async function confirmProject(project) {
-  if ((await get("/identity")).project === project) return;
+  if (await isServing(project)) return;
   throw new ApiError(PRECONDITION_FAILED, { detail: "Lineside now has another project open." });
 }

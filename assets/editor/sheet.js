@@ -42,8 +42,9 @@ export class Sheet extends Emitter {
     this.#photo = photo;
     this.#view = view;
     // OpenSeadragon takes a few frames to ask for its first tile. The server can decode meanwhile.
-    if (!delay)
+    if (!delay) {
       for (const tile of view.tiles(devicePixelRatio)) new Image().src = tileUrl(photo, tile);
+    }
     parent.append(this.element);
     this.#dragon = OpenSeadragon({ element: this.element, ...OPTIONS });
     this.#dragon.addHandler("update-viewport", () =>

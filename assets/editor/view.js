@@ -90,8 +90,9 @@ export class View {
     if (!area(visible)) return tiles;
     const [left, top, right, bottom] = visible.map((side) => side / (TILE_SIZE << level));
     for (let row = Math.floor(top); row < bottom; row++) {
-      for (let column = Math.floor(left); column < right; column++)
+      for (let column = Math.floor(left); column < right; column++) {
         tiles.push([level, column, row]);
+      }
     }
     return tiles;
   }

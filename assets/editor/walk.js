@@ -50,8 +50,9 @@ export class Walk extends Emitter {
     const { photoId, previous, next } = this.around;
     if (!photoId || photoId !== editor.photoId) return;
     const target = way === "next" ? next[0] : (this.#trail.pop() ?? previous[0]);
-    if (!target)
+    if (!target) {
       return toast(`This is the ${way === "next" ? "last" : "first"} photo in the queue.`);
+    }
     const beyond = (ids) => ids.filter((id) => id !== target);
     if (way === "next") this.#trail.push(photoId);
     this.around =

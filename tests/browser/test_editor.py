@@ -414,3 +414,12 @@ def test_an_edit_whose_reply_was_lost_is_sent_again_and_counts_once(editor, show
     editor.press("r").drag(at(*A[:2]), at(*A[2:]))
     assert_boxes(editor, A)
     assert_boxes(editor.press("Control+z"))
+
+
+def test_a_survey_added_in_another_tab_opens_on_return(editor, project):
+    with editor.page.expect_response("**/api/surveys"):
+        editor.page.get_by_role("tab", name="Photos").click()
+    newcomer = add_photo(project, survey="Second flight")
+    editor.page.get_by_role("tab", name="Review").click()
+    editor.wait_for(newcomer.id)
+    expect(editor.find(".card").last).to_contain_text(newcomer.name)

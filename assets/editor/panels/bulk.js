@@ -1,6 +1,6 @@
 /** One status for all the photos ticked in the queue. */
 
-import { button, h, plural, showFailure, toast } from "../dom.js";
+import { button, grouped, h, plural, showFailure, toast } from "../dom.js";
 import { Emitter } from "../emitter.js";
 import { iconButton } from "../icons.js";
 import { askForNote } from "../statuses.js";
@@ -34,8 +34,8 @@ export class Bulk extends Emitter {
     );
     this.on("change", () => {
       this.element.hidden = !this.count;
-      count.textContent = `${this.count.toLocaleString("en")} ticked`;
-      all.textContent = `Tick all ${this.#queue.total.toLocaleString("en")}`;
+      count.textContent = `${grouped(this.count)} ticked`;
+      all.textContent = `Tick all ${grouped(this.#queue.total)}`;
       all.hidden = this.#isAll;
     });
     // After another edit, its Undo would take back that one.

@@ -62,11 +62,12 @@ export function filterControls(editor) {
   };
   editor.on("classes", () => offer("class_id", "Any class", editor.classes));
   editor.on("pulse", ({ changed }) => {
-    if (changed?.("photos"))
+    if (changed?.("photos")) {
       get("/surveys").then(
         (rows) => offer("survey", "All surveys", rows),
         () => {},
       );
+    }
   });
   walk.on("filters", () => {
     for (const [name, field] of Object.entries(fields)) field.value = walk.filters[name] ?? "";

@@ -75,8 +75,9 @@ function draw(context, view, cells, shapes) {
     context.fillStyle = lookOf(shape).colour;
     context.fillRect(x - 2, y - 2, 4, 4);
   }
-  if (!view.isFitted)
+  if (!view.isFitted) {
     outline(context, [map.toScreen(view.visible)], { colour: "#fff", width: 1, dash: [] });
+  }
 }
 
 function goTo(viewer, mapPoint) {

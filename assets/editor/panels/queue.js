@@ -2,7 +2,7 @@
 
 import { wishCards } from "../ahead.js";
 import { get } from "../api.js";
-import { button, fill, h } from "../dom.js";
+import { button, fill, grouped, h } from "../dom.js";
 import { iconButton } from "../icons.js";
 import { oncePerFrame } from "../paint.js";
 import { tally } from "../shapes.js";
@@ -11,6 +11,7 @@ import { Card } from "./card.js";
 import { filterControls } from "./filters.js";
 
 const PAGE_SIZE = 50;
+const NONE_PASSES = "No photo fits these filters.";
 const WHEN_EMPTY = {
   worth: "No unfinished photo fits. This order needs a model's predictions.",
   disagreement: "No done photo fits. This order compares done photos with a model's predictions.",
@@ -130,46 +131,38 @@ export class Queue {
 
   #show({ photos, total, pending, starters }) {
     const { order } = this.#editor.filters;
-    const cardOf = (photo) =>
-      this.#cards.get(photo.id) ?? new Card(photo, (...ticked) => this.#bulk.toggle(...ticked));
-    const isSame = String(photos.map(({ id }) => id)) === String([...this.#cards.keys()]);
-    const wasEmpty = !this.#cards.size;
-    this.#cards = new Map(photos.map((photo) => [photo.id, cardOf(photo)]));
-    for (const photo of photos) this.#cards.get(photo.id).describe(photo);
-    if (!photos.length) {
-      fill(
-        this.#list,
-        !pending &&
-          h("p", { class: "nothing" }, WHEN_EMPTY[order] ?? "No photo fits these filters."),
-      );
-    } else if (!isSame)
-      fill(
-        this.#list,
-        [...this.#cards.values()].map(({ element }) => element),
-      );
-    if (wasEmpty) this.#scrollToOpen();
-    const [from, to, of, left] = [
-      this.#offset + 1,
-      this.#offset + photos.length,
-      total,
-      pending,
-    ].map((each) => each.toLocaleString("en"));
-    this.#range.textContent = pending
-      ? `Sorting, ${left} to go…`
-      : total
-        ? `${from}–${to} of ${of}`
-        : "";
+    this.#showCards(photos);
+    if (!photos.length && !pending) {
+      fill(this.#list, h("p", { class: "nothing" }, WHEN_EMPTY[order] ?? NONE_PASSES));
+    }
+    const [from, to] = [this.#offset + 1, this.#offset + photos.length];
+    const range = total ? `${grouped(from)}–${grouped(to)} of ${grouped(total)}` : "";
+    this.#range.textContent = pending ? `Sorting, ${grouped(pending)} to go…` : range;
     this.#back.disabled = !this.#offset;
-    this.#forth.disabled = this.#offset + PAGE_SIZE >= total;
+    this.#forth.disabled = to >= total;
     this.#offer.hidden = !starters || order === "varied";
+  }
+
+  /** Cards that stay keep their elements, and so their thumbnails and the focus. */
+  #showCards(photos) {
+    const before = this.#cards;
+    const onTick = (photoId, wholeRange) => this.#bulk.toggle(photoId, wholeRange);
+    const cards = photos.map((photo) => before.get(photo.id) ?? new Card(photo, onTick));
+    cards.forEach((card, i) => card.describe(photos[i]));
+    this.#cards = new Map(cards.map((card) => [card.photo.id, card]));
+    if (String([...this.#cards.keys()]) !== String([...before.keys()])) {
+      this.#list.replaceChildren(...cards.map(({ element }) => element));
+    }
+    if (!before.size) this.#scrollToOpen();
     this.#markOpen();
     this.#describeOpen();
     this.#wishThumbnails();
   }
 
   #markOpen() {
-    for (const [id, card] of this.#cards)
+    for (const [id, card] of this.#cards) {
       card.link.setAttribute("aria-current", id === this.#editor.photoId);
+    }
   }
 
   #scrollToOpen() {

@@ -36,8 +36,9 @@ export function shapeList(editor, decisions) {
   });
   editor.on("selection", () => {
     const top = listed.findIndex(({ key }) => editor.selection.has(key)) * ROW_HEIGHT;
-    if (top >= 0)
+    if (top >= 0) {
       element.scrollTop = clamp(element.scrollTop, top + ROW_HEIGHT - element.clientHeight, top);
+    }
     render();
   });
   element.addEventListener("scroll", render);
@@ -80,10 +81,12 @@ function row(editor, decisions, shape, index) {
 }
 
 function actions(editor, decisions, shape) {
-  if (shape.kind === "box")
+  if (shape.kind === "box") {
     return iconButton("remove", "Delete (Del)", () => remove(editor, [shape]));
-  if (shape.rejectionId)
+  }
+  if (shape.rejectionId) {
     return iconButton("undo", "Take the rejection back (X)", () => decisions.reject([shape]));
+  }
   return [
     iconButton("accept", shape.boxId ? "Replace its box (Y)" : "Accept (Y)", () =>
       decisions.accept([shape]),

@@ -30,13 +30,14 @@ function hintsFor({ photo, shapes, selected, isDrawing }) {
   const [first] = selected;
   const next = ["Tab", "next"];
   if (!photo) return [];
-  if (isDrawing)
+  if (isDrawing) {
     return [
       ["Drag", "from corner to corner"],
       ["Enter", "box in the middle"],
       ["Esc", "cancel"],
     ];
-  if (first?.kind === "box")
+  }
+  if (first?.kind === "box") {
     return [
       ["Del", "delete"],
       ["Arrows", "nudge"],
@@ -44,13 +45,16 @@ function hintsFor({ photo, shapes, selected, isDrawing }) {
       ["1–9", "class"],
       next,
     ];
-  if (first?.rejectionId)
+  }
+  if (first?.rejectionId) {
     return [
       ["X", "take the rejection back"],
       ["Y", "accept"],
     ];
-  if (first?.boxId)
+  }
+  if (first?.boxId) {
     return [["Y", "replace its box"], ["X", "reject"], ["Ctrl+D", "add as another box"], next];
+  }
   if (first) return [["Y", "accept"], ["X", "reject"], ["Drag", "adjust and accept"], next];
   return [
     shapes.length > 0 && [

@@ -1,0 +1,45 @@
+/** Which photo the reviewer finds on coming to the Review tab. */
+
+import { get } from "./api.js";
+import { placeIn } from "./links.js";
+
+/** The photo in the address, or the one open last time. Otherwise the queue opens its first. */
+export async function openAsked(editor) {
+  const [linkedId, xyxy] = placeIn(location.search);
+  if (linkedId) return editor.open(linkedId, xyxy);
+  const lastId = Number(editor.recall("photo"));
+  // It may have been removed since, which is worth no message.
+  if (lastId && (await editor.states.fetch(lastId).catch(() => null))) await editor.open(lastId);
+}
+
+/** Coming back from another tab. Whoever has just imported a survey there wants to see it. */
+export function greetOnReturn(editor, viewport) {
+  const leaving = () => ({ photoId: editor.photoId, surveyId: newestSurvey() });
+  let left = editor.isShowing ? null : leaving();
+  new ResizeObserver(() => {
+    if (!editor.isShowing) left ??= leaving();
+    if (!editor.isShowing || !left) return;
+    viewport.focus({ preventScroll: true });
+    editor.refresh();
+    // Without the server the open photo stays, and the banner says why.
+    openNewSurvey(editor, left).catch(() => {});
+    left = null;
+  }).observe(editor.root);
+}
+
+async function openNewSurvey(editor, left) {
+  const survey = await newestSurvey();
+  if (!(survey > (await left.surveyId))) return;
+  const [first] = (await get("/queue", { survey, limit: 1 })).photos;
+  // A link that led here has opened its own photo.
+  if (!first || editor.photoId !== left.photoId) return;
+  await editor.open(first.id);
+  editor.walk.setFilters({ order: "capture" });
+}
+
+function newestSurvey() {
+  return get("/surveys").then(
+    (surveys) => surveys.at(-1)?.id,
+    () => undefined,
+  );
+}

@@ -13,10 +13,11 @@ C5LS = FAMILIES["c5ls"].but(size="n")
 
 def livened(network):
     """Untrained features fade to nothing with depth, which would make any two look equal."""
+    torch.manual_seed(0)
     for layer in network.modules():
         if isinstance(layer, torch.nn.BatchNorm2d):
             layer.momentum = 1
-    network.train()(torch.rand(4, 3, 64, 64))
+    network.train()(torch.rand(4, 3, 128, 128))
     return network.eval()
 
 
@@ -48,7 +49,9 @@ def test_a_new_fusion_and_its_skips_change_nothing(stock):
     network = Network(FAMILIES["yolov8"].but(size="n", bifpn=True), 80).eval()
     transfer(load_stock(file)[0], network, {each: each for each in range(80)})
     picture = torch.rand(1, 3, 64, 64)
-    assert torch.allclose(network(picture)[1]["scores"], model(picture)[1]["scores"], atol=0.02)
+    ours, theirs = network(picture)[1]["scores"], model(picture)[1]["scores"]
+    # Not exactly: the fusion's epsilon shrinks its inputs a little.
+    assert (ours - theirs).norm() < 0.01 * theirs.norm()
 
 
 def test_sr_yolo_takes_the_layers_that_it_shares(stock):

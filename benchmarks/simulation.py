@@ -108,13 +108,6 @@ class Hands:
         self.editor.drag(on_screen(*inside), on_screen(*end))
 
 
-def draw_every_box(hands: Hands, truths: Truths) -> None:
-    for photo, truth in truths.items():
-        hands.editor.wait_for(photo.id)
-        hands.correct(photo, truth)
-        hands.press("Enter")
-
-
 def photo_by_photo(hands: Hands, truths: Truths) -> None:
     for photo, truth in truths.items():
         state = hands.editor.wait_for(photo.id).state()
@@ -224,18 +217,24 @@ def main() -> None:
     with scratch() as folder, sync_playwright() as playwright:
         truths = withhold_labels(source, folder, arguments.model)
         browser = launch_chromium(playwright)
-        ways = draw_every_box, photo_by_photo, wall_first
-        counts = [simulate(browser, folder, way, truths) for way in ways]
+        # Drawing takes a key and a drag for each box, and Enter for each photo.
+        boxes = sum(map(len, truths.values()))
+        drawing = Counter(keys=boxes + len(truths), drags=boxes)
+        counts = {"draw every box": drawing}
+        for way in (photo_by_photo, wall_first):
+            counts[way.__name__.replace("_", " ")] = simulate(browser, folder, way, truths)
     rows = [
         [
-            way.__name__.replace("_", " "),
-            *(count[kind] for kind in ("keys", "drags", "clicks")),
-            count.total(),
-            counts[0].total() / count.total(),
+            way,
+            each["keys"],
+            each["drags"],
+            each["clicks"],
+            each.total(),
+            drawing.total() / each.total(),
         ]
-        for way, count in zip(ways, counts, strict=True)
+        for way, each in counts.items()
     ]
-    title = f"Simulation: {len(truths)} photos, {sum(map(len, truths.values()))} boxes"
+    title = f"Simulation: {len(truths)} photos, {boxes} boxes"
     print_table(title, ["Way", "Keys", "Drags", "Clicks", "All", "Times fewer"], rows)
 
 

@@ -34,7 +34,8 @@ def time_start(browser: Browser, command: list[str], ready: str) -> tuple[float,
                 page.wait_for_function("ready => document.querySelector(ready)", arg=ready)
                 return answers, time.perf_counter() - start
             finally:
-                process.kill()
+                # Unlike a kill, this also ends a starting worker before it can slow the next app.
+                process.terminate()
 
 
 def main() -> None:

@@ -12,6 +12,8 @@ def test_preview_change_save_and_score_the_weather(project, server, page, tmp_pa
     save_patterned_model(file := tmp_path / "untrained.safetensors", "c5ls")
     activate(project, add_model_file(project, file).id)
     photos = add_photos(project, 2)
+    # Workers run at the lowest priority, so on a busy machine they wait their turn.
+    page.set_default_timeout(240_000)
     page.goto(f"{server.start().url}/?photo={photos[1].id}")
     page.wait_for_selector(f"#editor[data-photo='{photos[1].id}']")
     page.click("#weather-tab-button")

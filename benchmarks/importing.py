@@ -65,10 +65,11 @@ def _import_all(project: Project, source: Path, count: int) -> None:
 def supervision_loader(format: str, folder: Path) -> Callable[[], object]:
     from supervision import DetectionDataset
 
-    load, *places = {
-        "yolo": (DetectionDataset.from_yolo, "images/train", "labels/train", "data.yaml"),
-        "voc": (DetectionDataset.from_pascal_voc, "JPEGImages", "Annotations"),
-        "coco": (DetectionDataset.from_coco, "images", "annotations.json"),
+    load = getattr(DetectionDataset, "from_pascal_voc" if format == "voc" else f"from_{format}")
+    places = {
+        "yolo": ("images/train", "labels/train", "data.yaml"),
+        "voc": ("JPEGImages", "Annotations"),
+        "coco": ("images", "annotations.json"),
     }[format]
     return partial(load, *(str(folder / place) for place in places))
 
@@ -92,7 +93,7 @@ def large_photos(survey: Path, work: Path) -> None:
 
     def decode_all() -> None:
         with ThreadPoolExecutor(os.cpu_count()) as pool:
-            list(pool.map(lambda file: cv2.imread(str(file)).shape, files))
+            assert not any(pool.map(lambda file: cv2.imread(str(file)) is None, files))
 
     theirs = median_seconds(decode_all, 3, 0)
     row = (len(files), 1000 * ours / len(files), 1000 * theirs / len(files), theirs / ours)

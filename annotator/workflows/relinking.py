@@ -53,9 +53,9 @@ def relink(
     return {
         "photos": len(rows),
         "missing": len(lost),
-        "headline": f"Relinked {counted(len(rows), 'photo')}; {len(lost) or 'none'} still missing.",
+        "headline": f"Relinked {counted(len(rows), 'photo')}.",
         "problems": problems,
-        "notes": [],
+        "notes": [f"Still missing: {len(lost):,}." if lost else "No photo is missing."],
     }
 
 

@@ -22,9 +22,9 @@ from storage.intake.holdings import worked_on
 from storage.photos import copies
 from storage.photos.records import Photo, list_photos
 from storage.project import Project
-from storage.schema.labels import boxes, changes, reviews
+from storage.schema.labels import boxes, changes, edits, reviews
 from storage.schema.photos import imports, photos, surveys
-from storage.undo import reverse
+from storage.undo import reverse, stands
 
 # Where copies go: with the card wiped they may be the only originals.
 REMOVED_FOLDER = "removed"
@@ -86,9 +86,8 @@ def take_back(
     with project.reading() as db:
         row = _import_row(db, import_id)
     result = _remove(project, row.survey_id, progress) if row.survey_id else _nothing()
-    author = author or getpass.getuser()
+    result["notes"] += _withdraw_labels(project, row.edit_ids, author, progress)
     with project.writing() as db:
-        result["notes"] += _withdraw_labels(db, row, author)
         for model_id in row.model_ids:
             models.remove_model(db, model_id)
         db.execute(delete(imports).filter_by(id=import_id))
@@ -152,19 +151,30 @@ def _set_aside(project: Project, photo: Photo, aside: Path) -> None:
         file.replace(target)
 
 
-def _withdraw_labels(db: Connection, row: Row[Any], author: str) -> list[str]:
+def _withdraw_labels(
+    project: Project, edit_ids: list[int], author: str | None, progress: Progress
+) -> list[str]:
     """From the photos that the project had before. Returns notes."""
-    reversals = [
-        reverse(db, Signature(author), edit_id)
-        for edit_id in reversed(row.edit_ids)
-        if db.scalar(select(exists().where(changes.c.edit_id == edit_id)))
-    ]
+    # After a kill, some are undone already; reversing those would redo them.
+    left = select(edits.c.id).where(
+        among(edits.c.id, edit_ids),
+        stands(edits.c.id),
+        exists().where(changes.c.edit_id == edits.c.id),
+    )
+    with project.reading() as db:
+        standing = db.scalars(left.order_by(edits.c.id.desc())).all()
+    reversals = []
+    for index, edit_id in enumerate(standing):
+        progress.update(index, len(standing), "Withdrawing labels")
+        with project.writing() as db:
+            reversals.append(reverse(db, Signature(author or getpass.getuser()), edit_id))
     touched = select(func.count(changes.c.photo_id.distinct()))
     touched = touched.where(among(changes.c.edit_id, reversals))
+    with project.reading() as db:
+        withdrawn = db.scalar(touched.where(~changes.c.refused))
+        kept = db.scalar(touched.where(changes.c.refused))
     tallies = {
-        "Photos whose imported labels were withdrawn": db.scalar(touched.where(~changes.c.refused)),
-        "Photos that keep theirs, having changed since": db.scalar(
-            touched.where(changes.c.refused)
-        ),
+        "Photos whose imported labels were withdrawn": withdrawn,
+        "Photos that keep theirs, having changed since": kept,
     }
     return [f"{what}: {number:,}." for what, number in tallies.items() if number]

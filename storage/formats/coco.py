@@ -61,7 +61,9 @@ def read(file: str, document: Document) -> list[Sheet]:
 
 def class_names(document: Document) -> dict[Any, str]:
     categories = map(respelt, document.get("categories") or ())
-    return {_id(each["id"]): str(each["name"]) for each in categories}
+    return {
+        _id(each["id"]): "" if each["name"] is None else str(each["name"]) for each in categories
+    }
 
 
 def _id(value: Any) -> Any:

@@ -23,7 +23,7 @@ UNREVIEWED_LIST = "unreviewed.txt"
 LISTED, PROSE = "list", "text"
 
 _UNKNOWN = "It is in none of the label formats that Lineside reads."
-_STARTS_WITH_NUMBERS = re.compile(r"\s*[-+.\d]+[ \t,;]+[-+.\d]+[ \t,;]+[-+.\d]")
+_STARTS_WITH_NUMBERS = re.compile(r"\s*(?:[-+.\d][-+.\deE]*[ \t,;]+){2}[-+.\d]")
 
 
 class LabelReader:

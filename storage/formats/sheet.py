@@ -104,6 +104,8 @@ def cause_of(error: Exception) -> str:
             return f"It cannot be read: {error.strerror}."
         case KeyError():
             return f"An entry lacks its {error}."
+        case TypeError() | AttributeError():
+            return "A value is null, or not of the kind that the format expects."
         case _:
             return f"A value is not what the format expects ({str(error)[:100]})."
 

@@ -1,6 +1,7 @@
 """Bring a sheet's labels into pixels of the upright photo, and say what that took."""
 
 import math
+import re
 from functools import lru_cache
 
 from storage.classes import LONGEST_NAME
@@ -9,6 +10,8 @@ from storage.formats.sheet import Label, Sheet
 
 # Rounding in a label file is no repair worth a message.
 _SLACK_PX = 0.1
+# What XML cannot hold, so that no export could either.
+_CONTROL = re.compile("[\x00-\x1f\x7f\ufffe\uffff]")
 
 
 def fit(sheet: Sheet, width: int, height: int, orientation: int) -> None:
@@ -30,7 +33,7 @@ def fit(sheet: Sheet, width: int, height: int, orientation: int) -> None:
 @lru_cache(maxsize=1024)
 def _is_name(name: str) -> bool:
     plain = " ".join(name.split())
-    return 0 < len(plain) <= LONGEST_NAME and plain.isprintable()
+    return 0 < len(plain) <= LONGEST_NAME and not _CONTROL.search(plain)
 
 
 def _scaled(labels: list[Label], across: float, down: float) -> list[Label]:

@@ -27,7 +27,7 @@ from storage.schema.labels import boxes
 from storage.schema.photos import imported_labels, imports, photos, surveys
 
 # Photos and boxes in one transaction: few enough that an editor's save is not kept waiting.
-BATCH_ROWS = 10_000
+BATCH_ROWS = 25_000
 MAX_CLASSES = 2_000
 
 _PHOTO_COLUMNS = (

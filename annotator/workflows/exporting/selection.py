@@ -77,7 +77,7 @@ def select_boxes(db: Connection, chosen: Filter) -> Selection:
     # Proposals left undecided on a done photo are ignore regions, as they are in training.
     for table, ignored in ((boxes, boxes.c.ignored | classes.c.ignored), (undecided, true())):
         for row in _live(db, table, ids, ignored):
-            labels[row.photo_id].append(Label(names[row.class_id], *row[2:]))
+            labels[row.photo_id].append(Label._make((names[row.class_id], *row[2:])))
     done = set(db.scalars(select(photos.c.id).where(_has_status(*FINISHED))))
     return Selection(listed, labels, set(ids) - done, names)
 

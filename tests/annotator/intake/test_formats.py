@@ -91,6 +91,7 @@ CLEAN = {
     "label studio": {"x.json": label_studio(x=10, y=10, width=20, height=40)},
     "yolo": {"labels/a.txt": YOLO_LINE, "data.yaml": "names:\n  0: insulator"},
     "yolo as typed": {"a.txt": "\ufeff\r\n0.0\t.2  0.3 2e-1 0.4 \r\n\r\n", **NAMES},
+    "yolo from numpy": {"a.txt": "0.0e+00 2.0e-01 3.0e-01 2.0e-01 4.0e-01", **NAMES},
     "darknet": {"d/a.jpg.txt": "1" + YOLO_LINE[1:], "obj.names": "\ufeffmast\r\ninsulator\r\n"},
     "yolo pose": {
         "a.txt": YOLO_LINE + " 0.9 0.9 2",

@@ -1,10 +1,11 @@
 """Which photos an export holds, and their labels."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Result, Table, exists, or_, select, true
+from sqlalchemy import ColumnElement, Connection, Table, exists, or_, select, true
 
 from annotator.errors import WorkflowError
 from annotator.workflows.models import class_names
@@ -76,8 +77,8 @@ def select_boxes(db: Connection, chosen: Filter) -> Selection:
     labels = defaultdict(list)
     # Proposals left undecided on a done photo are ignore regions, as they are in training.
     for table, ignored in ((boxes, boxes.c.ignored | classes.c.ignored), (undecided, true())):
-        for row in _live(db, table, ids, ignored):
-            labels[row.photo_id].append(Label._make((names[row.class_id], *row[2:])))
+        for photo_id, class_id, x1, y1, x2, y2, is_ignored in _live(db, table, ids, ignored):
+            labels[photo_id].append(Label(names[class_id], x1, y1, x2, y2, is_ignored))
     done = set(db.scalars(select(photos.c.id).where(_has_status(*FINISHED))))
     return Selection(listed, labels, set(ids) - done, names)
 
@@ -110,7 +111,7 @@ def _has_box(*conditions: ColumnElement[bool]) -> ColumnElement[bool]:
 
 def _live(
     db: Connection, table: Table, ids: list[int], ignored: ColumnElement[bool]
-) -> Result[Any]:
+) -> Iterable[Any]:
     query = select(*table.c["photo_id", "class_id", "x1", "y1", "x2", "y2"], ignored).join(classes)
     query = query.where(among(table.c.photo_id, ids), ~table.c.deleted)
     return db.execute(query.order_by(table.c.photo_id, table.c.revision, table.c.id))

@@ -1,11 +1,15 @@
 """COCO's JSON: a data set, or the bare list of results that a detector writes for one."""
 
 import json
+from collections.abc import Iterator
+from itertools import count
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+import orjson
+
 from storage.errors import StorageError
-from storage.formats.entry import Entry, save
+from storage.formats.entry import Entry
 from storage.formats.sheet import MALFORMED, Label, Sheet, pairs, split_named
 
 NAME = "COCO"
@@ -113,29 +117,38 @@ def photo_place(entry: Entry) -> PurePosixPath:
 
 def write(folder: Path, entries: list[Entry], classes: list[str]) -> None:
     class_ids = {name: class_id for class_id, name in enumerate(classes, 1)}
-    images: list[Document] = []
-    annotations: list[Document] = []
-    for image_id, entry in enumerate(entries, 1):
-        size = {"width": entry.width, "height": entry.height}
-        split = {"split": entry.split} if entry.split else {}
-        images.append({"id": image_id, "file_name": str(entry.name), **size, **split})
-        for name, x1, y1, x2, y2, ignored, score in entry.labels:
-            note = {
-                "id": len(annotations) + 1,
-                "image_id": image_id,
-                "category_id": class_ids[name],
-                "bbox": [round(value, 4) for value in (x1, y1, x2 - x1, y2 - y1)],
-                "area": round((x2 - x1) * (y2 - y1), 4),
-                "segmentation": [],
-                "iscrowd": int(ignored),
-            }
-            annotations.append(note if score is None else note | {"score": score})
-    document = {
+    tables = {
         "info": {"description": "Exported by Lineside"},
         "licenses": [],
         "categories": [{"id": class_ids[name], "name": name} for name in classes],
-        "images": images,
-        "annotations": annotations,
+        "images": [_image(image_id, entry) for image_id, entry in enumerate(entries, 1)],
     }
-    # Escaped to ASCII: pycocotools reads in the system's code page.
-    save(folder / "annotations.json", json.dumps(document).encode())
+    with (folder / "annotations.json").open("wb") as file:
+        # Escaped to ASCII: pycocotools reads in the system's code page.
+        file.write(json.dumps(tables).encode()[:-1] + b', "annotations": [')
+        # One at a time, since a million of them would take a gigabyte.
+        for index, note in enumerate(_annotations(entries, class_ids)):
+            file.write((b",\n" if index else b"\n") + orjson.dumps(note))
+        file.write(b"]}")
+
+
+def _image(image_id: int, entry: Entry) -> Document:
+    size = {"width": entry.width, "height": entry.height}
+    split = {"split": entry.split} if entry.split else {}
+    return {"id": image_id, "file_name": str(entry.name), **size, **split}
+
+
+def _annotations(entries: list[Entry], class_ids: dict[str, int]) -> Iterator[Document]:
+    ids = count(1)
+    for image_id, entry in enumerate(entries, 1):
+        for name, x1, y1, x2, y2, ignored, score in entry.labels:
+            note = {
+                "id": next(ids),
+                "image_id": image_id,
+                "category_id": class_ids[name],
+                "bbox": [x1, y1, x2 - x1, y2 - y1],
+                "area": (x2 - x1) * (y2 - y1),
+                "segmentation": [],
+                "iscrowd": int(ignored),
+            }
+            yield note if score is None else note | {"score": score}

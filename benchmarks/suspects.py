@@ -30,7 +30,7 @@ DEFECTIVE_SHARE = 0.05
 TOP_SHARE = 0.2
 # Crops marked defective, and marked sound.
 EXAMPLES = ((0, 0), (0, 20), (1, 5), (5, 20), (20, 60))
-DRAWS = 40
+DRAWS = 20
 # In box sides. Copies of one insulator have their defect at the same place, mirroring aside.
 SAME_SOURCE = 0.08
 

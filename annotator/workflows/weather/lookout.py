@@ -2,6 +2,7 @@
 
 import multiprocessing
 import threading
+import time
 from functools import cache, partial
 from multiprocessing.connection import Connection
 
@@ -20,6 +21,7 @@ from storage.project import Project
 
 JOB = "weather-previews"
 WARM_SECONDS = 300
+DYING_SECONDS = 30
 
 
 class Lookout:
@@ -40,6 +42,7 @@ class Lookout:
                 except (EOFError, OSError):
                     line.close()
                     self._line = None
+                    self._await_end()
             raise WorkflowError(job_state(self._project, JOB).message)
 
     def _start(self) -> Connection:
@@ -47,6 +50,12 @@ class Lookout:
         with theirs:
             start_job(self._project, JOB, partial(_answer, line=theirs))
         return ours
+
+    def _await_end(self) -> None:
+        """A dying worker drops the line before it gives up the job."""
+        deadline = time.monotonic() + DYING_SECONDS
+        while job_state(self._project, JOB).phase == "running" and time.monotonic() < deadline:
+            time.sleep(0.05)
 
 
 @cache

@@ -166,6 +166,14 @@ def test_too_many_classes_are_refused_and_add_nothing(project, source):
     assert held(project) == {}
 
 
+def test_an_import_decodes_no_pixels(project, source, monkeypatch):
+    for suffix in ("jpg", "png", "tif", "bmp"):
+        photo_file(source / f"a.{suffix}")
+    monkeypatch.delattr("cv2.imdecode")
+    monkeypatch.setattr(Image, "_getdecoder", lambda *_: pytest.fail("A photo was decoded."))
+    assert import_photos(project, [source])["photos"] == 4
+
+
 def test_options(project, source):
     labelled(source / "a.jpg", A)
     voc_file(source / "more" / "a.xml", B, "DontCare")

@@ -25,8 +25,8 @@ from detector.yolo import ModelEMA
 
 WARM_UP = 0.05
 FINAL_RATE = 0.02
-# Running statistics follow the last ten batches; stock's 33 lag behind Muon's long strides.
-SETTLING_STEPS = 10
+# What batch normalisation remembers. Stock's 33 batches lag behind Muon's long strides.
+STATISTICS_BATCHES = 10
 # The averaged weights look back over this share of the steps so far.
 AVERAGE_SPAN = 0.04
 
@@ -57,7 +57,7 @@ class Trainer:
         self._pictures = pictures
         self._seed = seed
         self._fine_tuning = fine_tuning
-        self._forward: _Forward | None = None
+        self._norms = [each for each in network.modules() if isinstance(each, nn.BatchNorm2d)]
         self._batches: Iterator[Batch] | None = None
 
     @property
@@ -128,45 +128,21 @@ class Trainer:
         return losses.detach()
 
     def _outputs(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
-        if self._forward is None or self.steps <= SETTLING_STEPS:
-            # A new network's statistics are made up, so its first batches replace them.
-            remembered = (
-                SETTLING_STEPS if self._fine_tuning else min(1 + self.steps, SETTLING_STEPS)
-            )
-            for layer in self._network.modules():
-                if isinstance(layer, nn.BatchNorm2d):
-                    layer.momentum = 1 / remembered
-        if self._forward is None:
-            self._forward = _Forward(self._network, self.dtype)
-            self._recorded = False
-        if self.device.type == "cuda" and self.steps > SETTLING_STEPS and not self._recorded:
-            # A GPU finishes these small kernels sooner than Python can launch them.
-            torch.cuda.empty_cache()
-            torch.cuda.make_graphed_callables(self._forward, (pixels,))
-            self._recorded = True
-        return self._forward(pixels)
+        """The head's raw outputs in float32, whatever the network runs in."""
+        # A new network's statistics are made up, so its first batches replace them.
+        known = STATISTICS_BATCHES if self._fine_tuning else self.steps + 1
+        for layer in self._norms:
+            layer.momentum = 1 / min(known, STATISTICS_BATCHES)
+        with torch.autocast(self.device.type, self.dtype, enabled=self.dtype != torch.float32):
+            outputs = self._network(pixels.permute(0, 3, 1, 2) / 255)
+        return outputs["boxes"].float(), outputs["scores"].float()
 
     def _halve_batch(self) -> None:
         if self.batch_size == 1:
             raise DetectorError("Even one picture at a time does not fit in memory; try size n.")
         self.batch_size //= 2
-        self._batches = self._forward = None
+        self._batches = None
         torch.cuda.empty_cache()
-
-
-class _Forward(nn.Module):
-    """From uint8 pictures to the head's raw outputs in float32, whatever the network runs in."""
-
-    def __init__(self, network: Network, dtype: torch.dtype) -> None:
-        super().__init__()
-        self.network = network
-        self._dtype = dtype
-
-    def forward(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
-        reduced = self._dtype != torch.float32
-        with torch.autocast(pixels.device.type, self._dtype, reduced, cache_enabled=False):
-            outputs = self.network(pixels.permute(0, 3, 1, 2) / 255)
-        return outputs["boxes"].float(), outputs["scores"].float()
 
 
 def _rate_at(schedule: float) -> float:

@@ -9,6 +9,7 @@ from detector.architecture import FAMILIES
 from detector.boxes import Boxes, Truth, as_xyxy, covered
 from detector.errors import DetectorError
 from detector.networks.network import Network
+from detector.training.batches import stream_batches
 from detector.training.criterion import Criterion
 from detector.training.patches import Patch, choose_windows
 from detector.training.pictures import EVERY_CLASS, PictureMaker
@@ -80,6 +81,16 @@ def test_windows_hold_every_box_and_rejection_whole(seed, count):
     assert np.allclose(covered(windows, as_xyxy((0, 0, 2000, 1500))), 1)
 
 
+def test_worker_processes_make_the_same_batches(tmp_path):
+    patches = [white_bar(tmp_path, Truth(Boxes.of(BAR)))]
+    maker = PictureMaker(patches, 64, Variety(), WeatherMix())
+    here, there = (
+        next(stream_batches(maker, size=4, seed=1, first_step=7, workers=count)) for count in (0, 1)
+    )
+    assert here["pixels"].shape == (4, 64, 64, 3)
+    assert all(torch.equal(here[name], there[name]) for name in here)
+
+
 def one_box_batch(unknown):
     box = {"batch_idx": [0.0], "cls": [0.0], "bboxes": [[0.25, 0.25, 0.5, 0.5]]}
     return {name: torch.tensor(rows) for name, rows in (box | {"unknown": [unknown]}).items()}
@@ -103,7 +114,9 @@ def test_nwd_is_measured_in_pixels():
     strides = torch.tensor([[16.0]])
     arguments = (shifted, torch.ones(1, 2), target, one, one.sum(), one[0] > 0, None, strides)
     # 0.8 cells of 16 px are NWD's constant, 12.8 px.
-    assert criterion.bbox_loss(torch.zeros(1, 1, 64), *arguments)[0] == pytest.approx(1 - np.exp(-1))
+    assert criterion.bbox_loss(torch.zeros(1, 1, 64), *arguments)[0] == pytest.approx(
+        1 - np.exp(-1)
+    )
 
 
 @pytest.fixture

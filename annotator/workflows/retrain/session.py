@@ -16,7 +16,7 @@ from detector.training.criterion import LOSS_NAMES
 from storage.files import replacing
 from storage.project import Project
 
-POINT_SECONDS = 24
+POINT_SECONDS = 22
 FEWEST_POINTS = 5
 # On so few photos an early reading is often just lucky, so later weights win a near tie.
 LUCK = 0.02
@@ -50,8 +50,8 @@ class Session:
                 self._report((clock.seconds - began) / max(run.schedule - began_at, 1e-9))
                 due = clock.seconds - marked > POINT_SECONDS
                 if (due or run.schedule - marked_at > 1 / FEWEST_POINTS) and run.schedule < 0.98:
-                    marked, marked_at = clock.seconds, run.schedule
                     self._mark()
+                    marked, marked_at = clock.seconds, run.schedule
             self._mark()
         finally:
             self._trainer.close()

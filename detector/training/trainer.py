@@ -47,7 +47,9 @@ class Trainer:
         self.batch_size = recipe.batch or _fitting_batch(device, len(pictures.patches))
         self.steps = 0
         self.pictures_seen = 0
-        self._network = network.to(device, memory_format=torch.channels_last).train()
+        # Channels last is the quicker layout on CPUs and CUDA; Apple's GPU gets the usual one.
+        self._layout = torch.contiguous_format if device.type == "mps" else torch.channels_last
+        self._network = network.to(device, memory_format=self._layout).train()
         self._average = ModelEMA(network)
         self._average.decay = lambda steps: 1 - 1 / (1 + AVERAGE_SPAN * steps)
         self._criterion = Criterion(network, pictures.side)
@@ -134,7 +136,9 @@ class Trainer:
         for layer in self._norms:
             layer.momentum = 1 / min(known, STATISTICS_BATCHES)
         with torch.autocast(self.device.type, self.dtype, enabled=self.dtype != torch.float32):
-            outputs = self._network(pixels.permute(0, 3, 1, 2) / 255)
+            outputs = self._network(
+                pixels.permute(0, 3, 1, 2).contiguous(memory_format=self._layout) / 255
+            )
         return outputs["boxes"].float(), outputs["scores"].float()
 
     def _halve_batch(self) -> None:

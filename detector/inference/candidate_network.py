@@ -25,7 +25,7 @@ class CandidateNetwork(nn.Module):
     For each passing cell it gives a row of window, row, column, stride and class; the class's
     logit; and the bins of the box's four sides.
 
-    `sparse` runs the box branch around those cells alone. The result is the same, and it saves 8%
+    `sparse` runs the box branch around those cells alone. The result is the same, and it saves 7%
     with a trained network, for which they are few.
     """
 

@@ -16,11 +16,12 @@ from annotator.jobs.workers import job_state
 from annotator.workflows import lookahead
 from annotator.workflows.checking import check
 from annotator.workflows.importing import import_photos
-from annotator.workflows.models import activate, add_model_file
+from annotator.workflows.models import add_model_file
 from annotator.workflows.retrain.runs import BEST, latest_run
 from annotator.workflows.retrain.training import resume
 from annotator.workflows.survey_prediction import predict_survey
 from detector.card import read_card
+from storage.models import set_active
 from storage.project import Project
 from storage.schema.labels import boxes, edits
 from storage.schema.models import models, predicted, predictions
@@ -34,6 +35,13 @@ from tests.served import Server, lineside
 def rows(project, *tables):
     with project.reading() as db:
         return [db.scalar(select(func.count()).select_from(table)) for table in tables]
+
+
+def use_only(project, model_file):
+    """Activate it without bringing in the starter."""
+    model = add_model_file(project, model_file)
+    with project.writing() as db:
+        set_active(db, model.id)
 
 
 def kill_at(nth, pattern, project, *arguments):
@@ -71,8 +79,7 @@ class Depot:
 
     def __init__(self, folder, model_file):
         self.project = Project(folder)
-        model = add_model_file(self.project, model_file)
-        activate(self.project, model.id)
+        use_only(self.project, model_file)
         ids = [add_photo(self.project, status="new").id for _ in range(4)]
         self.server = Server(folder).start()
         self.reviewers = [Reviewer(self.server.url, n, ids[n // 2]) for n in range(8)]
@@ -207,7 +214,7 @@ def test_a_prediction_killed_and_resumed(project, model_file):
 
 
 def test_training_killed_while_it_saves_and_resumed(project, model_file):
-    activate(project, add_model_file(project, model_file).id)
+    use_only(project, model_file)
     add_photos(project, 8, size_wh=(128, 128))
     kill_at(2, "RENAME .*checkpoint", project, "train", "--epochs", 2)
     run = latest_run(project)

@@ -6,8 +6,10 @@ import { placeIn } from "./links.js";
 /** The photo in the address, or the one open last time. Otherwise the queue opens its first. */
 export async function openAsked(editor) {
   const [linkedId, xyxy] = placeIn(location.search);
-  if (linkedId) return editor.open(linkedId, xyxy);
   const lastId = Number(editor.recall("photo"));
+  // Only after reading both: the queue may open a photo meanwhile, which overwrites them.
+  await editor.outbox.flush();
+  if (linkedId) return editor.open(linkedId, xyxy);
   // It may have been removed since, which is worth no message.
   if (lastId && (await editor.states.fetch(lastId).catch(() => null))) await editor.open(lastId);
 }

@@ -67,7 +67,6 @@ export async function start(root) {
   editor.setClasses(classes);
 
   viewer.measure();
-  await editor.outbox.flush();
   await openAsked(editor);
   await editor.refresh();
 }

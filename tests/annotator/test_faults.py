@@ -189,7 +189,7 @@ def test_a_dead_worker_is_told_and_none_outlives_the_app(depot):
     eventually(lambda: all(map(has_ended, orphans)))
 
 
-@pytest.mark.parametrize("point", [(5, "RENAME .*photos"), (10, "INSERT INTO boxes")])
+@pytest.mark.parametrize("point", [(5, "RENAME .*photos"), (1, "INSERT INTO boxes")])
 def test_an_import_killed_and_run_again(project, tmp_path, point):
     flight = survey_folder(tmp_path / "DCIM", 8)
     kill_at(*point, project, "import", flight)
@@ -207,7 +207,7 @@ def test_a_kill_while_a_model_is_saved(project, model_file):
 
 def test_a_prediction_killed_and_resumed(project, model_file):
     add_photos(project, 3, size_wh=(64, 64))
-    kill_at(2, "INSERT.* INTO predictions", project, "predict", "--model", model_file)
+    kill_at(1, "INSERT INTO predictions", project, "predict", "--model", model_file)
     assert rows(project, predicted, predictions) == [0, 0]
     result = predict_survey(project, model=str(model_file))
     assert rows(project, predicted, predictions) == [3, result["predictions"]]

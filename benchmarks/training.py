@@ -1,4 +1,4 @@
-"""Training from scratch beside stock Ultralytics, by whole wall time and by score on test photos."""
+"""Training from scratch beside stock Ultralytics: whole wall time, and score on test photos."""
 
 import multiprocessing
 import time

@@ -60,7 +60,7 @@ def within(truth: Truth, window: Window) -> Truth:
     """What touches the window, measured from its corner."""
 
     def touching(xyxy: np.ndarray) -> np.ndarray:
-        return (xyxy[:, :2] < window[2:]).all(axis=1) & (xyxy[:, 2:] > window[:2]).all(axis=1)
+        return np.all((xyxy[:, :2] < window[2:]) & (xyxy[:, 2:] > window[:2]), axis=1)
 
     return Truth(
         boxes=truth.boxes[touching(truth.boxes.xyxy)],

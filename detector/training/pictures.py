@@ -134,7 +134,12 @@ class PictureMaker:
 
     def _pixels(self, file: Path) -> np.ndarray:
         if file not in self._decoded:
-            self._decoded[file] = cv2.imdecode(np.fromfile(file, np.uint8), cv2.IMREAD_COLOR_RGB)
+            pixels = cv2.imdecode(np.fromfile(file, np.uint8), cv2.IMREAD_COLOR_RGB)
+            if pixels is None:
+                # Cut short by a power loss: the caller cuts a missing patch anew.
+                file.unlink()
+                raise FileNotFoundError(file)
+            self._decoded[file] = pixels
         return self._decoded[file]
 
 

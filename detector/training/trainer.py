@@ -7,6 +7,7 @@ schedules by epochs, reads label folders, pickles its checkpoints and downloads 
 import math
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import psutil
 import torch
@@ -167,13 +168,13 @@ def _optimisers(network: Network, recipe: Recipe, dtype: torch.dtype) -> list[Op
     trained = [parameter for parameter in network.parameters() if parameter.requires_grad]
     matrices = [p for p in trained if p.ndim > 1]
     # Biases, normalisation and fusion weights are not decayed.
-    plain = {"params": [p for p in trained if p.ndim <= 1], "weight_decay": 0.0}
+    plain: dict[str, Any] = {"params": [p for p in trained if p.ndim <= 1], "weight_decay": 0.0}
     if recipe.optimiser == "sgd":
         decayed = {"params": matrices, "weight_decay": recipe.weight_decay}
         return [torch.optim.SGD([decayed, plain], momentum=0.937, nesterov=True)]
     # The stem, depthwise filters and class outputs are too thin to be worth orthogonalising.
     wide = [p for p in matrices if min(p.shape[:2]) >= 16]
-    thin = {"params": [p for p in matrices if min(p.shape[:2]) < 16]}
+    thin: dict[str, Any] = {"params": [p for p in matrices if min(p.shape[:2]) < 16]}
     decay = recipe.weight_decay
     return [
         torch.optim.AdamW([thin, plain], betas=(0.9, 0.99), weight_decay=decay, fused=True),

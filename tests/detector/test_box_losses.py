@@ -59,7 +59,9 @@ def test_it_agrees_with_torchvision(name, reference):
 
 def test_siou_charges_for_a_miss_along_an_axis():
     distance = 1 - math.exp(-2 * (5 / 15) ** 2)
-    assert loss("siou", [0, 0, 10, 10], [5, 0, 15, 10]).item() == pytest.approx(2 / 3 + distance / 2)
+    assert loss("siou", [0, 0, 10, 10], [5, 0, 15, 10]).item() == pytest.approx(
+        2 / 3 + distance / 2
+    )
 
 
 @pytest.mark.parametrize("name", NAMES)

@@ -191,7 +191,7 @@ class Catalogue:
     def _follow_edits(self, db: Connection) -> None:
         edited = select(changes.c.photo_id).where(changes.c.edit_id > self.seen.revision)
         rows = select(*reviews.c["photo_id", "status"]).where(reviews.c.photo_id.in_(edited))
-        statuses = dict(db.execute(rows).all())
+        statuses: dict[int, Status] = dict(db.execute(rows).all())
         changed = self.rows_of(list(statuses))
         self.status_bits[changed] = _as_bits(statuses.values())
         self.stale[changed] = True

@@ -39,12 +39,14 @@ export class Keys {
   constructor(root, home) {
     addEventListener("keydown", (event) => {
       if (!root.offsetParent || document.querySelector("dialog:modal")) return;
-      const inControl = event.target !== home && event.target !== document.body;
+      // A dialog that has just closed keeps the focus for a frame.
+      const target = event.target.closest("dialog") ? home : event.target;
+      const inControl = target !== home && target !== document.body;
       if (inControl && event.key === "Escape") return home.focus();
-      if (event.target.matches(FIELDS)) return;
+      if (target.matches(FIELDS)) return;
       const chord = chordOf(event);
       const isTheirs =
-        OF_CONTROLS.test(chord) || (chord === "Enter" && event.target.matches(PRESSED_BY_ENTER));
+        OF_CONTROLS.test(chord) || (chord === "Enter" && target.matches(PRESSED_BY_ENTER));
       if (!(inControl && isTheirs)) this.#press(chord, event);
     });
     addEventListener("keyup", (event) => this.#release(event.code));

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from annotator.workflows.models import activate, active_model
+from annotator.workflows.models import activate, active_model, move_threshold
 from detector.card import read_card
 from tests.factories import add_photos
 from tests.stand_ins import add_hollow_model, finding, hollow_file
@@ -40,7 +40,9 @@ def test_compare_choose_go_back_and_move_files(project, server, page, tmp_path):
 
     tab.locator(".crops a").click()
     expect(page.locator("#editor")).to_have_attribute("data-photo", str(photos[2].id), **PATIENT)
+    move_threshold(project, active_model(project).id, 0.8)
     page.get_by_role("tab", name="Models").click()
+    expect(summary.get_by_role("row", name="new")).to_contain_text("0.80", **PATIENT)
     back.click()
     expect(tab.get_by_role("button", name="Go back to new")).to_be_visible(**PATIENT)
     expect(summary).to_contain_text("points worse than 'new'")

@@ -45,7 +45,9 @@ def painted(rows, side=128, grow=0):
 @pytest.mark.parametrize("recipe", ["lineside", "general"])
 def test_labels_follow_the_pixels_through_every_augmentation(tmp_path, recipe):
     patch = white_bar(tmp_path, Truth(Boxes.of(BAR)))
-    pictures = pictures_of([patch], RECIPES[recipe].variety, 150)
+    # False colours may invert the bar, and move nothing.
+    variety = RECIPES[recipe].variety.model_copy(update={"false_colour": 0})
+    pictures = pictures_of([patch], variety, 150)
     for picture in pictures:
         white = picture.pixels.min(axis=2) > 130
         assert white[painted(picture.boxes, grow=-1.5)].all()

@@ -26,7 +26,7 @@ from detector.training.recipe import Recipe
 from detector.training.trainer import Trainer
 from tests.factories import scene
 
-SIDE = 64
+SIDE = 96
 SCALE = WorkingScale(passes={SIDE: (1,)})
 CPU = torch.device("cpu")
 SMALL = Architecture(size="n")
@@ -42,7 +42,8 @@ every_variant = pytest.mark.parametrize("architecture", VARIANTS.values(), ids=V
 
 class FixedPictures:
     side = SIDE
-    patches = ([4, 4, 44, 38], [26, 18, 60, 60], [6, 28, 52, 62])
+    # Large, because a new network without P3 starts by guessing boxes 240 px wide.
+    patches = ([2, 4, 68, 62], [34, 22, 94, 92], [4, 36, 72, 94])
 
     turns = itertools.cycle(range(3))
 

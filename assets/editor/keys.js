@@ -37,8 +37,12 @@ export class Keys {
 
   /** Keys work at once, without a click, whenever `root` shows and no dialog is open. */
   constructor(root, home) {
+    // Asked before a dialog sees the key: the Enter that closes one must not approve the photo.
+    let isForDialog = false;
+    const ask = () => (isForDialog = Boolean(document.querySelector("dialog:modal")));
+    addEventListener("keydown", ask, { capture: true });
     addEventListener("keydown", (event) => {
-      if (!root.offsetParent || document.querySelector("dialog:modal")) return;
+      if (!root.offsetParent || isForDialog) return;
       // A dialog that has just closed keeps the focus for a frame.
       const target = event.target.closest("dialog") ? home : event.target;
       const inControl = target !== home && target !== document.body;

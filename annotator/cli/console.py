@@ -28,6 +28,9 @@ ProjectOption = Annotated[
     ),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]
+DeviceOption = Annotated[
+    str | None, typer.Option(help="cpu, cuda, cuda:N or mps.", show_default="the fastest")
+]
 
 
 class _TerminalProgress(Progress):

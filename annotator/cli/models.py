@@ -2,13 +2,21 @@
 
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
-from annotator.cli.console import DEFAULT_PROJECT, JsonOption, ProjectOption, run_job, show
+from annotator.cli.console import (
+    DEFAULT_PROJECT,
+    DeviceOption,
+    JsonOption,
+    ProjectOption,
+    run_job,
+    show,
+)
 from annotator.jobs.job import Result
-from annotator.wording import counted
+from annotator.wording import counted, first_few
+from storage.photos.records import Split
 from storage.project import Project
 
 commands = typer.Typer()
@@ -21,10 +29,6 @@ ModelOption = Annotated[
         show_default="the active model",
     ),
 ]
-DeviceOption = Annotated[
-    str | None, typer.Option(help="cpu, cuda, cuda:N or mps.", show_default="the fastest")
-]
-MOST_PROBLEMS = 10
 
 
 @commands.command()
@@ -40,7 +44,7 @@ def predict(
     result = run_job(Project(project), JOB, partial(predict_survey, model=model, device=device))
     text = f"'{result['model']}' predicted {counted(result['photos'], 'photo')}"
     text += f" in {result['seconds']:.1f} s."
-    show(result, "\n".join([text, *_problems(result)]), as_json=as_json)
+    show(result, "\n".join([text, *first_few(result["problems"])]), as_json=as_json)
 
 
 @commands.command()
@@ -48,7 +52,7 @@ def evaluate(
     project: ProjectOption = DEFAULT_PROJECT,
     model: ModelOption = None,
     split: Annotated[
-        Literal["train", "val", "test"] | None,
+        Split | None,
         typer.Option(help="Score only this split.", show_default="every done photo"),
     ] = None,
     device: DeviceOption = None,
@@ -59,7 +63,9 @@ def evaluate(
 
     work = partial(evaluate, model=model, split=split, device=device)
     result = run_job(Project(project), "evaluate", work)
-    show(result, "\n".join([*_score_lines(result), *_problems(result)]), as_json=as_json)
+    show(
+        result, "\n".join([*_score_lines(result), *first_few(result["problems"])]), as_json=as_json
+    )
 
 
 @commands.command()
@@ -119,9 +125,3 @@ def _score_lines(result: Result) -> list[str]:
         "accepted": "Boxes that are accepted predictions, and flatter their model: {:,}.",
     }
     return lines + [note.format(result[key]) for key, note in notes.items() if result[key]]
-
-
-def _problems(result: Result) -> list[str]:
-    problems = result["problems"]
-    more = len(problems) - MOST_PROBLEMS
-    return problems[:MOST_PROBLEMS] + ([f"{more:,} more could not be read."] if more > 0 else [])

@@ -9,11 +9,13 @@ import typer
 
 from annotator.cli.console import DEFAULT_PROJECT, JsonOption, ProjectOption, run_job, show
 from annotator.jobs.job import Result
+from annotator.workflows.importing import JOB, import_photos
+from storage.photos.records import Split
 from storage.project import Project
+from storage.reviews import Status
 
 commands = typer.Typer()
 
-Split = Literal["train", "val", "test"]
 Format = Literal["coco", "yolo", "voc", "labelme", "cvat", "crops"]
 ForceOption = Annotated[
     bool, typer.Option("--force", help="Go ahead even if people's work goes too, after a backup.")
@@ -43,8 +45,6 @@ def import_(
     as_json: JsonOption = False,
 ) -> None:
     """Add photos, and the labels found with them."""
-    from annotator.workflows.importing import import_photos
-
     work = partial(
         import_photos,
         paths=paths,
@@ -54,7 +54,7 @@ def import_(
         survey=survey,
         ignore=ignore or (),
     )
-    result = run_job(Project(project), "import", work)
+    result = run_job(Project(project), JOB, work)
     _tell(result, as_json)
 
 
@@ -69,7 +69,7 @@ def export(
     survey: Annotated[str | None, typer.Option(metavar="NAME", help="Only this survey.")] = None,
     split: Annotated[Split | None, typer.Option(help="Only this split.")] = None,
     status: Annotated[
-        Literal["new", "started", "done", "approved", "returned"] | None,
+        Status | None,
         typer.Option(help="Only this status; done includes approved."),
     ] = None,
     with_class: Annotated[
@@ -89,7 +89,7 @@ def export(
         predictions=predictions,
         with_photos=photos,
     )
-    _tell(run_job(Project(project), "export", work), as_json)
+    _tell(run_job(Project(project), exporting.JOB, work), as_json)
 
 
 @commands.command()
@@ -122,7 +122,7 @@ def remove(
     from annotator.workflows.removing import remove_survey
 
     work = partial(remove_survey, survey=survey, force=force)
-    _tell(run_job(Project(project), "import", work), as_json)
+    _tell(run_job(Project(project), JOB, work), as_json)
 
 
 @commands.command()
@@ -138,7 +138,7 @@ def take_back(
     from annotator.workflows import removing
 
     work = partial(removing.take_back, import_id=number, force=force)
-    _tell(run_job(Project(project), "import", work), as_json)
+    _tell(run_job(Project(project), JOB, work), as_json)
 
 
 @commands.command()
@@ -151,7 +151,7 @@ def relink(
     from annotator.workflows import relinking
 
     work = partial(relinking.relink, place=folder)
-    _tell(run_job(Project(project), "import", work), as_json)
+    _tell(run_job(Project(project), JOB, work), as_json)
 
 
 def _tell(result: Result, as_json: bool) -> None:

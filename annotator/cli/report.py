@@ -23,13 +23,13 @@ def report(
     as_json: JsonOption = False,
 ) -> None:
     """Write report.html, findings.csv and survey.geojson for the maintenance crew."""
-    from annotator.workflows.report import FILES, write_report
+    from annotator.workflows.report import FILES, JOB, write_report
     from annotator.workflows.surveys import survey_named
 
     opened = Project(project)
     with opened.reading() as db:
         survey_id = survey_named(db, survey) if survey else None
-    result = run_job(opened, "report", partial(write_report, out=out, survey_id=survey_id))
+    result = run_job(opened, JOB, partial(write_report, out=out, survey_id=survey_id))
     if not result:
         raise WorkflowError("Stopped; no report was written.")
     summary = (

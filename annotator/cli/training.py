@@ -8,7 +8,14 @@ import typer
 from rich.console import Console
 from rich.table import Table
 
-from annotator.cli.console import DEFAULT_PROJECT, JsonOption, ProjectOption, run_job, show
+from annotator.cli.console import (
+    DEFAULT_PROJECT,
+    DeviceOption,
+    JsonOption,
+    ProjectOption,
+    run_job,
+    show,
+)
 from annotator.errors import WorkflowError
 from annotator.workflows.retrain import training
 from annotator.workflows.retrain.runs import DEFAULT_MINUTES, SCRATCH, Settings
@@ -21,7 +28,6 @@ from storage.project import Project
 commands = typer.Typer()
 
 _START_HELP = "A model's name or file, a YOLOv8 .pt, 'coco' (a download) or 'scratch'."
-Device = Annotated[str | None, typer.Option(help="cpu, cuda, cuda:N or mps. Default: the best.")]
 Recipe = Annotated[RecipeName, typer.Option(help="The optimiser, scale and augmentation.")]
 
 
@@ -38,7 +44,7 @@ def train(
         typer.Option(min=0.01, help=f"Time for the whole command. Default: {DEFAULT_MINUTES:g}."),
     ] = None,
     epochs: Annotated[int | None, typer.Option(min=1, help="Instead of --minutes.")] = None,
-    device: Device = None,
+    device: DeviceOption = None,
     recipe: Recipe = "lineside",
     split: Annotated[SplitPreset, typer.Option(help="For photos with no split yet.")] = "85:15",
     seed: Annotated[int, typer.Option(min=0, help="For weights and augmentation.")] = 0,
@@ -76,7 +82,7 @@ def study(
     epochs: Annotated[int, typer.Option(min=1, help="Of each run.")] = 50,
     size: Annotated[Size, typer.Option(help="Of each network.")] = "n",
     start: Annotated[str, typer.Option("--from", help=_START_HELP)] = SCRATCH,
-    device: Device = None,
+    device: DeviceOption = None,
     recipe: Recipe = "lineside",
     split: Annotated[Literal["val", "test"], typer.Option(help="What to score on.")] = "val",
     as_json: JsonOption = False,

@@ -9,6 +9,7 @@ import typer
 
 from annotator.cli.console import DEFAULT_PROJECT, JsonOption, ProjectOption, run_job, show
 from annotator.errors import WorkflowError
+from annotator.wording import first_few
 from annotator.workflows import checking, upkeep
 from storage.logins import Logins
 from storage.project import Project
@@ -17,7 +18,6 @@ commands = typer.Typer()
 logins = typer.Typer(help="Say who may sign in when a team is served.", no_args_is_help=True)
 commands.add_typer(logins, name="login")
 
-SHOWN_PROBLEMS = 20
 NameArgument = Annotated[str, typer.Argument(help="The name that signs this person's edits.")]
 
 
@@ -32,7 +32,7 @@ def check(
     """Look for damage, and for photos and models that are missing or have changed."""
     result = run_job(Project(project), "check", partial(checking.check, read_photos=read_photos))
     sound = f"No problems. Photos: {result['photos']:,}. Models: {result['models']:,}."
-    show(result, _listed(result["problems"]) or sound, as_json=as_json)
+    show(result, "\n".join(first_few(result["problems"])) or sound, as_json=as_json)
     if result["problems"]:
         raise WorkflowError("The project did not pass the check.")
 
@@ -49,10 +49,10 @@ def backup(
     """Copy the project's labels, models and runs, even while it is in use."""
     work = partial(upkeep.back_up, out=out, with_photos=with_photos)
     result = run_job(Project(project), "backup", work)
-    lines = [f"Backed up to {result['out']}.", _listed(result["problems"])]
+    lines = [f"Backed up to {result['out']}.", *first_few(result["problems"])]
     if left := result["left_in_project"]:
         lines.append(f"Photos kept inside the project ({left:,}) are copied only by --with-photos.")
-    show(result, "\n".join(filter(None, lines)), as_json=as_json)
+    show(result, "\n".join(lines), as_json=as_json)
     if result["problems"]:
         raise WorkflowError("The backup holds every label, but not every photo.")
 
@@ -99,10 +99,3 @@ def list_logins(project: ProjectOption = DEFAULT_PROJECT, as_json: JsonOption = 
     """Name the logins."""
     names = Logins(Project(project).folder).names()
     show({"logins": names}, "\n".join(names) or "There are no logins.", as_json=as_json)
-
-
-def _listed(problems: list[str]) -> str:
-    lines = problems[:SHOWN_PROBLEMS]
-    if len(problems) > SHOWN_PROBLEMS:
-        lines.append(f"And {len(problems) - SHOWN_PROBLEMS:,} more; --json lists them all.")
-    return "\n".join(lines)

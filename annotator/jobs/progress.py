@@ -12,4 +12,17 @@ class Progress:
         return False
 
 
+class Relay(Progress):
+    """Passes everything on. Subclasses change one thing on the way."""
+
+    def __init__(self, outer: Progress) -> None:
+        self.outer = outer
+
+    def update(self, done: float, total: float, message: str) -> None:
+        self.outer.update(done, total, message)
+
+    def stop_requested(self) -> bool:
+        return self.outer.stop_requested()
+
+
 SILENT = Progress()

@@ -1,19 +1,25 @@
 """Jobs in processes of their own, so that a crash or a full memory never reaches the editor."""
 
 import atexit
+import math
 import multiprocessing
 import os
 import signal
 import sys
 import threading
+import time
 import traceback
+from contextlib import suppress
 from multiprocessing.process import BaseProcess
 from pathlib import Path
 
 import psutil
 
+from annotator.errors import WorkflowError
 from annotator.jobs.job import Job, JobState, Work
 from storage.project import Project
+
+AWAIT_SECONDS = 0.1
 
 _workers: dict[tuple[Path, str], BaseProcess] = {}
 _starting = threading.RLock()
@@ -36,6 +42,20 @@ def start_job(project: Project, name: str, work: Work) -> None:
         atexit.unregister(end_workers)
         atexit.register(end_workers)
         _lower_priority(psutil.Process(worker.pid))
+
+
+def ensure_job(project: Project, name: str, work: Work) -> None:
+    """Like `start_job`, but content if another window or command is doing it already."""
+    with suppress(WorkflowError):
+        start_job(project, name, work)
+
+
+def await_job(project: Project, name: str, seconds: float = math.inf) -> JobState:
+    """Its state once it has ended, or after `seconds`."""
+    deadline = time.monotonic() + seconds
+    while (state := job_state(project, name)).phase == "running" and time.monotonic() < deadline:
+        time.sleep(AWAIT_SECONDS)
+    return state
 
 
 def job_state(project: Project, name: str) -> JobState:

@@ -9,15 +9,14 @@ from typing import Any, get_args
 import gradio as gr
 
 from annotator.jobs.workers import job_state, start_job
-from annotator.ui.page import Page, job_status, plainly
+from annotator.templates import render
+from annotator.ui.page import LIVE, Page, job_status, plainly
 from annotator.workflows import report
 from annotator.workflows.findings import overview
 from annotator.workflows.findings.flightmap import lay_out_map
-from annotator.workflows.findings.templates import render
 from storage.findings import OUTSTANDING, SEVERITIES, State
 from storage.project import Project
 
-JOB = "report"
 ALL_SURVEYS = ("All surveys", 0)
 ANY_DEFECT = ("Any defect", "")
 STATES = {
@@ -25,7 +24,6 @@ STATES = {
     **{state.capitalize(): (state,) for state in get_args(State)},
     "Any state": (),
 }
-QUIETLY = {"show_progress": "hidden", "trigger_mode": "always_last"}
 
 
 def build(page: Page) -> None:
@@ -54,17 +52,17 @@ def build(page: Page) -> None:
     shown = page.on_show(partial(_choices, project), [survey, defect], [survey, defect])
 
     def keep(output: Any, handler: Callable[..., Any], inputs: Any, *triggers: Any) -> None:
-        shown.then(partial(handler, project), inputs, output, **QUIETLY)
-        gr.on(list(triggers), partial(handler, project), inputs, output, **QUIETLY)
+        shown.then(partial(handler, project), inputs, output, **LIVE)
+        gr.on(list(triggers), partial(handler, project), inputs, output, **LIVE)
 
     keep(table, _table, filters, *(each.change for each in filters))
-    gr.on([table.click, table.submit], turn_page, filters, table, **QUIETLY)
+    gr.on([table.click, table.submit], turn_page, filters, table, **LIVE)
     keep(flight, _map, survey, survey.change, table.submit)
 
     timer = gr.Timer(0.4, active=False)
     watched = [report_status, make_report, timer]
     keep(watched, _report, None, timer.tick)
-    make_report.click(plainly(partial(_start_report, project)), survey, watched, **QUIETLY)
+    make_report.click(plainly(partial(_start_report, project)), survey, watched, **LIVE)
 
 
 def _choice(label: str, choices: list[tuple[str, Any]], scale: int = 2) -> gr.Dropdown:
@@ -114,12 +112,12 @@ def _map(project: Project, survey_id: int) -> str:
 
 def _start_report(project: Project, survey_id: int) -> tuple[str, gr.Button, gr.Timer]:
     out = report.kept_in(project) / f"{datetime.now():%Y-%m-%d_%H%M%S}"
-    start_job(project, JOB, partial(report.write_report, out=out, survey_id=survey_id))
+    start_job(project, report.JOB, partial(report.write_report, out=out, survey_id=survey_id))
     return _report(project)
 
 
 def _report(project: Project) -> tuple[str, gr.Button, gr.Timer]:
-    state = job_state(project, JOB)
+    state = job_state(project, report.JOB)
     running = state.phase == "running"
     status = job_status(state)
     # The command line may have written it anywhere; only the window's own are served.

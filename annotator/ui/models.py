@@ -9,7 +9,7 @@ import gradio as gr
 
 from annotator.errors import EXPECTED, explain
 from annotator.ui import insight, prediction, runs, score_sheets
-from annotator.ui.page import Page, notice, plainly
+from annotator.ui.page import LIVE, QUIET, Page, notice, plainly
 from annotator.ui.scoreboard import Scoreboard
 from annotator.workflows import compare, model_export
 from annotator.workflows.models import (
@@ -25,7 +25,6 @@ from storage.models import Model, get_model, get_previous, list_models
 from storage.project import Project
 
 NO_OTHER = 0
-_QUIET = {"show_progress": "hidden"}
 # A download button needs its file before the click, so a hidden one is pressed once it has it.
 _DOWNLOAD = "() => { setTimeout(() => document.getElementById('model-download').click(), 100) }"
 
@@ -91,18 +90,12 @@ class _ModelsTab:
         buttons = [self.back, self.use, self.save, self.save_onnx]
         everything = [*pair, self.heading, self.threshold, *buttons, *scores]
         self.page.on_show(self.show, None, everything)
-        self.chosen.input(plainly(self.show), self.chosen, everything, **_QUIET)
-        self.use.click(plainly(self.make_active), self.chosen, everything, **_QUIET)
-        self.back.click(plainly(self.go_back), None, everything, **_QUIET)
-        self.upload.upload(plainly(self.take_in), self.upload, everything, **_QUIET)
-        gr.on([self.other.input, self.scored.change], plainly(self.scores), pair, scores, **_QUIET)
-        self.threshold.input(
-            plainly(self.move),
-            [*pair, self.threshold],
-            figures,
-            trigger_mode="always_last",
-            **_QUIET,
-        )
+        self.chosen.input(plainly(self.show), self.chosen, everything, **QUIET)
+        self.use.click(plainly(self.make_active), self.chosen, everything, **QUIET)
+        self.back.click(plainly(self.go_back), None, everything, **QUIET)
+        self.upload.upload(plainly(self.take_in), self.upload, everything, **QUIET)
+        gr.on([self.other.input, self.scored.change], plainly(self.scores), pair, scores, **QUIET)
+        self.threshold.input(plainly(self.move), [*pair, self.threshold], figures, **LIVE)
         self.board.connect(
             lambda chosen, other: partial(compare.compare, model_id=chosen, other_id=other),
             pair,

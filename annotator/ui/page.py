@@ -1,6 +1,6 @@
 """What every tab is built with."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import wraps
 from html import escape
@@ -20,6 +20,10 @@ R = TypeVar("R")
 TRUTH_BLUE = "#2f7df6"
 PREDICTION_RED = "#ef4444"
 SERIES_COLOURS = ("#0d9488", "#d97706", "#7c3aed", "#db2777", "#65a30d", "#64748b")
+
+QUIET: dict[str, Any] = {"show_progress": "hidden"}
+# By default Gradio drops an event that comes before the last one is answered.
+LIVE = QUIET | {"trigger_mode": "always_last"}
 
 
 @dataclass(frozen=True)
@@ -63,6 +67,13 @@ def plainly(handler: Callable[P, R]) -> Callable[P, R]:
 def notice(text: str, tone: str = "info") -> str:
     """HTML for one sentence. The tones are info, good, warn and bad."""
     return f'<p class="notice {tone}" role="status">{escape(text)}</p>'
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    head = "".join(f"<th>{escape(title)}</th>" for title in header)
+    cells = ("".join(f"<td>{escape(cell)}</td>" for cell in row) for row in rows)
+    body = "".join(f"<tr>{line}</tr>" for line in cells)
+    return f'<table class="sheet"><tr>{head}</tr>{body}</table>'
 
 
 def job_status(state: JobState) -> str:

@@ -1,11 +1,10 @@
 """The Weather tab's previews as two layers of HTML: pictures at once, predictions when ready."""
 
-from base64 import b64encode
 from html import escape
 
 import numpy as np
 
-from annotator.workflows.crops import as_jpeg
+from annotator.workflows.crops import as_data_url
 from annotator.workflows.weather.previews import ORIGINAL, View
 from detector.boxes import Boxes
 from detector.matching import Verdict, judge
@@ -17,8 +16,7 @@ def picture_layer(view: View, mix: WeatherMix) -> str:
     tiles = []
     for condition, pixels in view.previews(mix).items():
         height, width = pixels.shape[:2]
-        source = f"data:image/jpeg;base64,{b64encode(as_jpeg(pixels)).decode()}"
-        picture = f'<image href="{source}" width="{width}" height="{height}"/>'
+        picture = f'<image href="{as_data_url(pixels)}" width="{width}" height="{height}"/>'
         left_out = condition not in (ORIGINAL, *mix.conditions)
         tiles.append(_tile(view, picture + boxes, condition + " (left out)" * left_out))
     return "".join(tiles)

@@ -15,7 +15,7 @@ from annotator.ui.runs import curve_plots, run_figures
 from annotator.workflows.retrain import training
 from annotator.workflows.retrain.overview import Overview, caveats, facts, overview
 from annotator.workflows.retrain.runs import DEFAULT_MINUTES, Run
-from annotator.workflows.survey_prediction import start_survey_after_training
+from annotator.workflows.survey_prediction import start_survey_after
 
 BUDGETS = [("2 min", 2), ("10 min", DEFAULT_MINUTES), ("1 hour", 60), ("8 hours", 480)]
 _INVITATION = (
@@ -55,7 +55,7 @@ def build(page: Page) -> None:
 
     def launch(work: Work) -> None:
         start_job(project, training.JOB, partial(work, began=time.time()))
-        start_survey_after_training(project)
+        start_survey_after(project, training.JOB, only_for_new_model=True)
 
     def begin(*values: Any) -> None:
         launch(partial(training.retrain, settings=expert.read(*values)))

@@ -1,11 +1,11 @@
 """Scores and comparisons of models, as HTML and as a plot."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from html import escape
 
 import plotly.graph_objects as go
 
-from annotator.ui.page import SERIES_COLOURS, figure, notice
+from annotator.ui.page import SERIES_COLOURS, figure, notice, table
 from annotator.wording import counted
 from annotator.workflows.compare import Comparison, Contrast, Places
 from annotator.workflows.evaluate import ScoreSheet
@@ -48,7 +48,7 @@ def summary(comparison: Comparison, models: Sequence[Model], shown: Shown) -> st
         rows.append(
             [model.name, *maps, f"{recall:.0%}", f"{precision:.0%}", f"{model.threshold:.2f}"]
         )
-    return lead + _table(header, rows) + _basis(comparison, shown[0][1])
+    return lead + table(header, rows) + _basis(comparison, shown[0][1])
 
 
 def _basis(comparison: Comparison, sheet: ScoreSheet) -> str:
@@ -122,7 +122,7 @@ def breakdown(sheet: ScoreSheet) -> str:
     sizes = {_size_title(name): figures for name, figures in sheet.by_size.items()}
     return (
         f"<h4>By class and size, at a threshold of {sheet.threshold:.2f}</h4>"
-        + _table(("", *_FIGURE_TITLES), map(_figure_row, [*sheet.by_class.items(), *sizes.items()]))
+        + table(("", *_FIGURE_TITLES), map(_figure_row, [*sheet.by_class.items(), *sizes.items()]))
         + "<h4>Confusion: what each class was taken for</h4>"
         + _confusion(sheet)
     )
@@ -150,17 +150,10 @@ def _figure_row(named: tuple[str, Figures]) -> list[str]:
 def _confusion(sheet: ScoreSheet) -> str:
     counts = {(true, predicted): f"{count:,}" for true, predicted, count in sheet.confusion}
     classes = [*sorted({name for pair in counts for name in pair if name}), None]
-    return _table(
+    return table(
         ("", *(f"taken for {name or _BACKGROUND}" for name in classes)),
         (
             [true or _BACKGROUND, *(counts.get((true, predicted), "–") for predicted in classes)]
             for true in classes
         ),
     )
-
-
-def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    head = "".join(f"<th>{escape(title)}</th>" for title in header)
-    cells = ("".join(f"<td>{escape(cell)}</td>" for cell in row) for row in rows)
-    body = "".join(f"<tr>{line}</tr>" for line in cells)
-    return f'<table class="sheet"><tr>{head}</tr>{body}</table>'

@@ -8,7 +8,7 @@ import gradio as gr
 
 from annotator.jobs.job import Result, Work
 from annotator.jobs.workers import job_state, start_job, stop_job
-from annotator.ui.page import Page, job_status, plainly
+from annotator.ui.page import Page, job_status, plainly, table
 from annotator.workflows.samples import PartScore
 from detector.scoring import ENOUGH_BOXES
 
@@ -69,17 +69,16 @@ def score_table(result: Result, heading: str, note: str = "") -> str:
     """Each row beside the first."""
     rows = rows_of(result)
     titles = (heading, "Photos", "Boxes", "mAP50", "Change", "mAP50-95", "Precision", "Recall")
-    lines = ["".join(f"<th>{title}</th>" for title in titles)]
+    lines = []
     for row in rows:
         change = "" if row is rows[0] else f"{row.map50 - rows[0].map50:+.3f}"
         cells = [row.name + " *" * row.provisional, f"{row.photos:,}", f"{row.boxes:,}"]
         cells += [f"{row.map50:.3f}", change, f"{row.map50_95:.3f}"]
         cells += [f"{row.precision:.0%}", f"{row.recall:.0%}"]
-        lines.append("".join(f"<td>{cell}</td>" for cell in cells))
+        lines.append(cells)
     caption = f"Model '{result['model']}', on done photos that it has not trained on. {note}"
     if any(row.provisional for row in rows):
         caption += f" * Provisional: fewer than {ENOUGH_BOXES} boxes."
     if problems := result["problems"]:
         caption += f" Photos left out as unreadable: {len(problems):,}. {problems[0]}"
-    body = "".join(f"<tr>{line}</tr>" for line in lines)
-    return f'<table class="sheet">{body}</table><p class="muted">{escape(caption)}</p>'
+    return table(titles, lines) + f'<p class="muted">{escape(caption)}</p>'

@@ -9,7 +9,7 @@ import gradio as gr
 
 from annotator.errors import EXPECTED, explain
 from annotator.jobs.job import Result, Work
-from annotator.ui.page import Page, notice, plainly
+from annotator.ui.page import LIVE, Page, notice, plainly
 from annotator.ui.previews import heading, picture_layer, prediction_layer
 from annotator.ui.scoreboard import Scoreboard, score_table
 from annotator.workflows.models import active_model
@@ -36,8 +36,6 @@ WITH_OPEN_PHOTO = (
 )
 # A slider's number is empty or too large for a moment while somebody types it.
 WITHIN_RANGE = "(view, ...all) => [view, ...all.map((n) => Math.min(Math.max(n ?? 0, 0), 100))]"
-# A burst of changes is answered once more, with the last of them.
-LIVE: dict[str, Any] = {"trigger_mode": "always_last", "show_progress": "hidden"}
 AT_ONCE = LIVE | {"queue": False}
 
 

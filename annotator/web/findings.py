@@ -10,13 +10,14 @@ from pydantic import BaseModel, Field
 from sqlalchemy import Connection
 
 from annotator.jobs.workers import job_state
+from annotator.templates import render
 from annotator.web.context import OpenProject
 from annotator.web.shapes import Signed, reply
+from annotator.wording import local_time
 from annotator.workflows import report, suspects
 from annotator.workflows.findings import flagging, overview
 from annotator.workflows.findings.flagging import Details, Line
 from annotator.workflows.findings.flightmap import Colouring, View, lay_out_map
-from annotator.workflows.findings.templates import local_time, render
 from annotator.workflows.review.editing import once
 from annotator.workflows.review.ops import Id
 from storage import findings as stored

@@ -4,13 +4,12 @@ from collections import defaultdict
 from urllib.parse import parse_qsl
 
 import anyio
-from jinja2 import Template
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from annotator import ASSETS
+from annotator.templates import render
 from storage.logins import SESSION_SECONDS, Logins
 
 LONGEST_FORM_BYTES = 4096
@@ -23,7 +22,6 @@ class RequireLogin:
     def __init__(self, app: ASGIApp, logins: Logins) -> None:
         self._app = app
         self._logins = logins
-        self._form = Template((ASSETS / "login.html").read_text("utf-8"), autoescape=True)
         self._turns: defaultdict[str, anyio.Lock] = defaultdict(anyio.Lock)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -44,7 +42,7 @@ class RequireLogin:
             request.scope["login"] = name
             return None
         if request.scope["path"] == "/":
-            return HTMLResponse(self._form.render(), 401)
+            return HTMLResponse(render("login.html", name="", wrong=False), 401)
         return JSONResponse({"detail": "You are signed out; reload the page to sign in."}, 401)
 
     async def _sign_in(self, request: Request) -> Response:
@@ -60,7 +58,7 @@ class RequireLogin:
             token = await run_in_threadpool(self._logins.open_session, name, password)
             if token is None:
                 await anyio.sleep(WRONG_PASSWORD_SECONDS)
-                return HTMLResponse(self._form.render(name=name, wrong=True), 401)
+                return HTMLResponse(render("login.html", name=name, wrong=True), 401)
         # The query is kept, so that a photo's link leads to the photo.
         response = RedirectResponse(f"/?{request.url.query}".removesuffix("?"), 303)
         secure = request.url.scheme == "https"

@@ -10,7 +10,7 @@ from platformdirs import user_desktop_path, user_downloads_path, user_pictures_p
 from annotator.errors import WorkflowError
 from annotator.folders import Folders
 from annotator.workflows.importing.gathering import on_memory_card
-from storage.intake.finding import is_clutter, is_photo, is_text
+from storage.intake.searching import is_clutter, is_photo, is_text
 
 MOST_LISTED = 500
 # Where Linux and macOS attach drives. On Windows every partition is one.

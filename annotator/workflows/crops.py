@@ -1,6 +1,7 @@
 """Parts of a photo as small pictures."""
 
 import math
+from base64 import b64encode
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -71,3 +72,7 @@ def as_jpeg(pixels: np.ndarray, quality: int = JPEG_QUALITY) -> bytes:
     # Colour keeps its full resolution: rust and flashover marks are a few pixels wide.
     colour = [cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444]
     return cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, quality, *colour])[1].tobytes()
+
+
+def as_data_url(pixels: np.ndarray, quality: int = JPEG_QUALITY) -> str:
+    return f"data:image/jpeg;base64,{b64encode(as_jpeg(pixels, quality)).decode()}"

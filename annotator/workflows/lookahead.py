@@ -10,10 +10,9 @@ from contextlib import suppress
 
 from cachetools import TTLCache
 
-from annotator.errors import WorkflowError
 from annotator.jobs.job import Job, Result
 from annotator.jobs.progress import SILENT, Progress
-from annotator.jobs.workers import job_state, start_job
+from annotator.jobs.workers import ensure_job, job_state
 from annotator.workflows.models import active_model
 from annotator.workflows.predict import Predictor, waiting_photos
 from annotator.workflows.runtimes import open_detector
@@ -48,9 +47,7 @@ def predict_first(project: Project, photo_ids: Sequence[int]) -> str | None:
     if state.phase == "failed" and time.time() - state.started < RETRY_SECONDS:
         return state.message
     if state.phase != "running":
-        # Another request may have started it meanwhile.
-        with suppress(WorkflowError):
-            start_job(project, JOB, serve_wishes)
+        ensure_job(project, JOB, serve_wishes)
     return None
 
 

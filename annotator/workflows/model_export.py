@@ -1,6 +1,5 @@
 """Models out of the project: as a model file for another project, or as ONNX for the drone."""
 
-import time
 import uuid
 from functools import partial
 from pathlib import Path
@@ -8,14 +7,13 @@ from pathlib import Path
 from annotator.errors import WorkflowError
 from annotator.jobs.job import Result
 from annotator.jobs.progress import SILENT, Progress
-from annotator.jobs.workers import job_state, start_job
+from annotator.jobs.workers import await_job, start_job
 from annotator.workflows.models import card_of, resolve_model, write_model
 from storage.files import replacing, safe_name
 from storage.models import get_model
 from storage.project import Project
 
 JOB = "export-model"
-POLL_SECONDS = 0.1
 
 
 def export_model(
@@ -50,8 +48,6 @@ def prepare_download(project: Project, model_id: int, suffix: str) -> Path:
         work(project)
         return out
     start_job(project, JOB, work)
-    while (state := job_state(project, JOB)).phase == "running":
-        time.sleep(POLL_SECONDS)
-    if state.phase != "done":
+    if (state := await_job(project, JOB)).phase != "done":
         raise WorkflowError(state.message)
     return out

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from annotator.jobs.job import Result
-from annotator.jobs.progress import SILENT, Progress
+from annotator.jobs.progress import SILENT, Progress, Relay
 from annotator.workflows.compare import Comparison, compared, fair_photos, store_comparison
 from annotator.workflows.demo_models import note_if_demo_trained
 from annotator.workflows.evaluate import THRESHOLDS, run_trial
@@ -105,9 +105,6 @@ def _outcome(comparison: Comparison, new: Model, old: Model | None, promoted: bo
     return " ".join(sentences)
 
 
-class _Unstoppable(Progress):
-    def __init__(self, outer: Progress) -> None:
-        self._outer = outer
-
-    def update(self, done: float, total: float, message: str) -> None:
-        self._outer.update(done, total, message)
+class _Unstoppable(Relay):
+    def stop_requested(self) -> bool:
+        return False

@@ -11,7 +11,7 @@ from annotator.jobs.progress import SILENT, Progress
 from annotator.wording import counted
 from annotator.workflows.importing.gathering import tracked
 from storage.formats.sheet import cause_of
-from storage.intake.finding import Finder
+from storage.intake.searching import Finder
 from storage.intake.summary import Summary
 from storage.photos.copies import stored_path
 from storage.photos.fingerprint import fingerprint_file

@@ -9,7 +9,7 @@ from typing import Any, Literal
 import numpy as np
 
 from annotator.errors import WorkflowError
-from annotator.jobs.progress import SILENT, Progress
+from annotator.jobs.progress import SILENT, Progress, Relay
 from annotator.workflows.retrain.clock import Clock, StoppedEarlyError
 from annotator.workflows.retrain.runs import BEST, CHECKPOINT, RECORD, Run, Settings, load_run
 from annotator.workflows.truth import done_photos, truths_of
@@ -92,16 +92,14 @@ def run_study(
     return {"study": name, "split": split, "finished": not progress.stop_requested(), "rows": rows}
 
 
-class _Part(Progress):
+class _Part(Relay):
     def __init__(self, whole: Progress, index: int, count: int, variant: str) -> None:
-        self._whole, self._index, self._count, self._variant = whole, index, count, variant
+        super().__init__(whole)
+        self._index, self._count, self._variant = index, count, variant
 
     def update(self, done: float, total: float, message: str) -> None:
         text = f"Run {self._index + 1} of {self._count}, {self._variant}. {message}"
-        self._whole.update(self._index + (done / total if total else 0), self._count, text)
-
-    def stop_requested(self) -> bool:
-        return self._whole.stop_requested()
+        self.outer.update(self._index + (done / total if total else 0), self._count, text)
 
 
 def _outcome(
@@ -118,10 +116,8 @@ def _outcome(
         return {}
     session.learn()
     if run.schedule >= 1:
-        run.phase, run.outcome = (
-            "done",
-            _measure(project, run, session.prepared.plan.class_ids, split),
-        )
+        run.outcome = _measure(project, run, session.prepared.plan.class_ids, split)
+        run.phase = "done"
         run.save(project)
         run.file(project, CHECKPOINT).unlink()
     return run.outcome

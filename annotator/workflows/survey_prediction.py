@@ -2,24 +2,22 @@
 
 import threading
 import time
-from contextlib import suppress
 
 from sqlalchemy import func, select
 
-from annotator.errors import WorkflowError
 from annotator.jobs.job import Result
-from annotator.jobs.progress import SILENT, Progress
-from annotator.jobs.workers import job_state, start_job
+from annotator.jobs.progress import SILENT, Progress, Relay
+from annotator.jobs.workers import await_job, ensure_job, job_state
 from annotator.workflows import lookahead
 from annotator.workflows.models import active_model, resolve_model
 from annotator.workflows.predict import Tally, predict_photos, waiting_photos
+from annotator.workflows.retrain import training
 from storage.models import Model, set_last_used
 from storage.predictions import count_predicted
 from storage.project import Project
 from storage.schema.photos import photos
 
 JOB = "predict"
-TRAINING_JOB = "train"
 GLANCE_SECONDS = 0.3
 
 
@@ -56,18 +54,16 @@ def start_survey(project: Project) -> None:
     """Begin or resume in a worker. Does nothing if it is running or has nothing to do."""
     model = active_model(project)
     if model and model.path and photos_left(project, model):
-        with suppress(WorkflowError):
-            start_job(project, JOB, predict_survey)
+        ensure_job(project, JOB, predict_survey)
 
 
-def start_survey_after_training(project: Project) -> None:
-    """For the server, once it has started a run: a model that is promoted predicts every photo."""
-    before = active_model(project)
+def start_survey_after(project: Project, job: str, *, only_for_new_model: bool = False) -> None:
+    """For the server, once it has started a job that may bring photos or promote a model."""
+    before = active_model(project) if only_for_new_model else None
 
     def watch() -> None:
-        while job_state(project, TRAINING_JOB).phase == "running":
-            time.sleep(1)
-        if active_model(project) != before:
+        ended_well = await_job(project, job).phase in ("done", "stopped")
+        if ended_well and active_model(project) != before:
             start_survey(project)
 
     threading.Thread(target=watch, daemon=True).start()
@@ -79,24 +75,25 @@ def photos_left(project: Project, model: Model) -> int:
         return total - count_predicted(db, model.id)
 
 
-class _Yielding(Progress):
+class _Yielding(Relay):
     """Holds the work back for training and for open photos, and ends it for a new active model."""
 
     def __init__(self, project: Project, outer: Progress, following: Model | None) -> None:
-        self._project, self._outer, self._following = project, outer, following
+        super().__init__(outer)
+        self._project, self._following = project, following
         self._done = self._total = self._next_glance = 0.0
         self._outdated = False
 
     def update(self, done: float, total: float, message: str) -> None:
         self._done, self._total = done, total
-        self._outer.update(done, total, message)
+        self.outer.update(done, total, message)
 
     def stop_requested(self) -> bool:
-        while not (self._outdated or self._outer.stop_requested()):
+        while not (self._outdated or self.outer.stop_requested()):
             if time.monotonic() < self._next_glance:
                 return False
-            if job_state(self._project, TRAINING_JOB).phase == "running":
-                self._outer.update(self._done, self._total, "Waiting for training to finish")
+            if job_state(self._project, training.JOB).phase == "running":
+                self.outer.update(self._done, self._total, "Waiting for training to finish")
                 time.sleep(GLANCE_SECONDS)
             elif lookahead.is_busy(self._project):
                 time.sleep(GLANCE_SECONDS)

@@ -4,7 +4,6 @@ It only orders. A person makes every finding.
 """
 
 from collections import defaultdict
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -16,7 +15,7 @@ from sqlalchemy import ColumnElement, Connection, select
 from annotator.errors import WorkflowError, explain
 from annotator.jobs.job import Result
 from annotator.jobs.progress import SILENT, Progress
-from annotator.jobs.workers import job_state, start_job
+from annotator.jobs.workers import ensure_job, job_state, start_job
 from annotator.workflows.crops import Crop, cut_crops
 from annotator.workflows.findings.overview import photos_of
 from annotator.workflows.models import active_model
@@ -93,9 +92,7 @@ def start_describing(project: Project, survey_id: int | None, *, download: bool 
     if download:
         start_job(project, JOB, partial(describe_crops, survey_id=survey_id, download=True))
     elif job_state(project, JOB).phase != "running" and _undescribed(project, survey_id):
-        # Another window may have started it meanwhile.
-        with suppress(WorkflowError):
-            start_job(project, JOB, partial(describe_crops, survey_id=survey_id))
+        ensure_job(project, JOB, partial(describe_crops, survey_id=survey_id))
 
 
 def describe_crops(

@@ -8,9 +8,9 @@ from storage.formats.recognise import LISTED, PROSE
 from storage.formats.sheet import Sheet, split_named
 from storage.intake.arrivals import Arrival, Arrivals
 from storage.intake.choosing import choose
-from storage.intake.finding import Finder
 from storage.intake.fitting import fit
 from storage.intake.pairing import PhotoIndex
+from storage.intake.searching import Finder
 from storage.intake.summary import Summary
 from storage.photos.records import Photo
 

@@ -5,14 +5,20 @@ from dataclasses import dataclass, fields
 from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
+from typing import Literal, get_args
 
 import numpy as np
-from sqlalchemy import ColumnElement, Connection, exists, or_, select
+from sqlalchemy import ColumnElement, Connection, exists, select
 
 from storage.errors import StorageError
 from storage.photos.decode import decode
 from storage.photos.fingerprint import fingerprint_file
 from storage.schema.photos import photos, surveys
+
+Split = Literal["train", "val", "test"]
+SPLITS: tuple[Split, ...] = get_args(Split)
+
+_REAL_SURVEYS = select(surveys.c.id).where(~surveys.c.demo)
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,7 +102,8 @@ def get_photo(db: Connection, photo_id: int) -> Photo:
 
 def counts() -> ColumnElement[bool]:
     """Photos that count in training, scores and reports: the demo's only while it is alone."""
-    real_surveys = select(surveys.c.id).where(~surveys.c.demo)
-    other = photos.alias()
-    any_real = exists().where(other.c.survey_id.in_(real_surveys))
-    return or_(photos.c.survey_id.in_(real_surveys), ~any_real)
+    return photos.c.survey_id.in_(_REAL_SURVEYS) | ~any_real_photo()
+
+
+def any_real_photo() -> ColumnElement[bool]:
+    return exists().where(photos.alias().c.survey_id.in_(_REAL_SURVEYS))

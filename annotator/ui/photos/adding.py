@@ -1,7 +1,5 @@
 """The three ways in: a folder on this machine, dropped files, the demo."""
 
-import threading
-import time
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -10,16 +8,18 @@ from typing import Any
 import gradio as gr
 
 from annotator.jobs.job import Work
-from annotator.jobs.workers import job_state, start_job
-from annotator.ui.page import Page, notice, plainly
-from annotator.ui.photos.parts import AT_ONCE, POLL_SECONDS, panel, render
+from annotator.jobs.workers import start_job
+from annotator.templates import render
+from annotator.ui.page import LIVE, Page, notice, plainly
+from annotator.ui.photos.parts import panel
 from annotator.web.context import author_of
 from annotator.workflows.browsing import look_in, places, typed_path
 from annotator.workflows.demo import add_demo
-from annotator.workflows.importing import JOB, SPLITS, import_photos
+from annotator.workflows.importing import JOB, import_photos
 from annotator.workflows.importing.uploads import import_uploads
 from annotator.workflows.relinking import relink
-from annotator.workflows.survey_prediction import start_survey
+from annotator.workflows.survey_prediction import start_survey_after
+from storage.photos.records import SPLITS
 from storage.project import Project
 
 _COPY = {"From a memory card": None, "Always": True, "Never": False}
@@ -80,7 +80,9 @@ def _browser(page: Page) -> gr.Textbox:
         if not starts and page.folders.confined:
             return "", notice(_NO_FOLDERS)
         folder = typed_path(text, page.folders) if text.strip() else next(iter(starts), Path.cwd())
-        return str(folder), render("browser", places=starts, listing=look_in(folder, page.folders))
+        return str(folder), render(
+            "browser.html", places=starts, listing=look_in(folder, page.folders)
+        )
 
     def enter(event: gr.EventData) -> tuple[str, str]:
         return show(event.folder)
@@ -90,7 +92,7 @@ def _browser(page: Page) -> gr.Textbox:
 
     page.on_show(open_once, path, [path, listing])
     path.submit(plainly(show), path, [path, listing], show_progress="hidden")
-    listing.click(plainly(enter), None, [path, listing], **AT_ONCE)
+    listing.click(plainly(enter), None, [path, listing], **LIVE)
     return path
 
 
@@ -122,11 +124,4 @@ def _options(
 def _start(project: Project, work: Work) -> None:
     start_job(project, JOB, work)
     # Not left to the tab's timer, which stands still once the user has gone on to Review.
-    threading.Thread(target=_predict_afterwards, args=[project], daemon=True).start()
-
-
-def _predict_afterwards(project: Project) -> None:
-    while (phase := job_state(project, JOB).phase) == "running":
-        time.sleep(POLL_SECONDS)
-    if phase == "done":
-        start_survey(project)
+    start_survey_after(project, JOB)

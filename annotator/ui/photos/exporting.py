@@ -13,7 +13,7 @@ from annotator.ui.page import Page, plainly
 from annotator.ui.photos.parts import job_view, moment, panel
 from annotator.workflows.exporting import JOB, Filter, export, export_zip
 from annotator.workflows.exporting.selection import filter_choices
-from annotator.workflows.importing import SPLITS
+from storage.photos.records import SPLITS
 from storage.reviews import Status
 
 _FORMATS = {

@@ -6,8 +6,9 @@ from typing import Any
 import gradio as gr
 
 from annotator.jobs.workers import job_state, start_job, stop_job
-from annotator.ui.page import Page, plainly
-from annotator.ui.photos.parts import AT_ONCE, job_view, moment, panel, render
+from annotator.templates import render
+from annotator.ui.page import LIVE, Page, plainly
+from annotator.ui.photos.parts import job_view, moment, panel
 from annotator.web.context import author_of
 from annotator.workflows.importing import JOB
 from annotator.workflows.removing import import_stakes, remove_survey, survey_stakes, take_back
@@ -46,7 +47,7 @@ def build(page: Page, timer: gr.Timer, status: gr.HTML) -> None:
     page.on_show(lambda: follow(""), None, outputs)
     timer.tick(follow, shown, outputs, show_progress="hidden")
     status.click(lambda: stop_job(project, JOB))
-    table.click(plainly(act), None, table, **AT_ONCE)
+    table.click(plainly(act), None, table, **LIVE)
 
 
 def _warned(event: gr.EventData) -> bool:
@@ -56,4 +57,4 @@ def _warned(event: gr.EventData) -> bool:
 
 def _table(project: Project, asked: tuple[str, int] | None = None, stakes: object = None) -> str:
     surveys, imports = list_surveys(project), list_imports(project)
-    return render("surveys", surveys=surveys, imports=imports, asked=asked, stakes=stakes)
+    return render("surveys.html", surveys=surveys, imports=imports, asked=asked, stakes=stakes)

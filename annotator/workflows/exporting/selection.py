@@ -10,6 +10,7 @@ from sqlalchemy import ColumnElement, Connection, Table, exists, or_, select, tr
 from annotator.errors import WorkflowError
 from annotator.workflows.models import class_names
 from annotator.workflows.surveys import survey_named
+from detector.inference.runtime import LOWEST_SCORE
 from storage.classes import ids_by_key, name_key
 from storage.formats.sheet import Label
 from storage.history import among
@@ -20,8 +21,6 @@ from storage.project import Project
 from storage.reviews import FINISHED
 from storage.schema.labels import boxes, classes, reviews, undecided
 from storage.schema.photos import photos, surveys
-
-LOWEST_SCORE = 0.01
 
 
 @dataclass(frozen=True)

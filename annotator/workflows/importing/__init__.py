@@ -20,11 +20,11 @@ from storage.intake import scored
 from storage.intake.arrivals import Arrival
 from storage.intake.recording import Recorder, add_classes, batches
 from storage.intake.summary import Summary
+from storage.photos.records import SPLITS
 from storage.project import Project
 
 # Removing and relinking run under this name too, so never beside an import.
 JOB = "import"
-SPLITS = ("train", "val", "test")
 _STOPPED = "The import was stopped. Run it again to add the rest."
 _SAYS_LITTLE = re.compile(r"(jpeg)?images|photos|labels|annotations|dcim|\d{3}media", re.IGNORECASE)
 

@@ -15,7 +15,7 @@ from storage.formats.legends import Legends
 from storage.formats.recognise import LabelReader
 from storage.intake.arrivals import Arrival, Arrivals
 from storage.intake.assigning import assign_sheets, assign_splits
-from storage.intake.finding import Finder
+from storage.intake.searching import Finder
 from storage.intake.summary import Summary
 from storage.photos.records import Photo, list_photos
 from storage.project import Project

@@ -11,6 +11,7 @@ from annotator.workflows.report.tables import findings_csv, survey_geojson
 from storage.files import replacing
 from storage.project import Project
 
+JOB = "report"
 FILES = ("report.html", "findings.csv", "survey.geojson")
 
 

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 from itertools import groupby
 
 from annotator import ASSETS
+from annotator.templates import stream
 from annotator.workflows.findings.flightmap import lay_out_map
-from annotator.workflows.findings.templates import stream
 from annotator.workflows.report.contents import Contents
 from annotator.workflows.report.pictures import Picture
 from storage.coverage import Shot

@@ -2,7 +2,6 @@
 
 import math
 import os
-from base64 import b64encode
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -12,7 +11,7 @@ import numpy as np
 
 from annotator.errors import explain
 from annotator.jobs.progress import Progress
-from annotator.workflows.crops import Crop, as_jpeg
+from annotator.workflows.crops import Crop, as_data_url
 from storage.errors import StorageError
 from storage.findings import Finding, Sighting
 from storage.photos.records import Photo
@@ -70,7 +69,9 @@ def _pictures(project: Project, sightings: list[Sighting], leading: set[int]) ->
     crops.append(Crop((0, 0, *photo.size_wh), CONTEXT_SIZE))
     reduction = min(crop.reduction(photo.size_wh) for crop in crops)
     pixels = photo.pixels(project.folder, reduction)
-    *close_ups, context = (_data_url(_cut(pixels, reduction, crop, photo)) for crop in crops)
+    *close_ups, context = (
+        as_data_url(_cut(pixels, reduction, crop, photo), QUALITY) for crop in crops
+    )
     return {
         each.id: Picture(close_up, context if each.id in leading else None)
         for each, close_up in zip(sightings, close_ups, strict=True)
@@ -90,7 +91,3 @@ def _cut(pixels: np.ndarray, reduction: int, crop: Crop, photo: Photo) -> np.nda
     while picture.shape[1] > width:
         picture = cv2.resize(picture, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
     return picture
-
-
-def _data_url(pixels: np.ndarray) -> str:
-    return f"data:image/jpeg;base64,{b64encode(as_jpeg(pixels, QUALITY)).decode()}"

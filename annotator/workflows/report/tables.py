@@ -7,7 +7,7 @@ import re
 from collections import defaultdict
 from typing import Any
 
-from annotator.workflows.findings.templates import local_time
+from annotator.wording import local_time
 from annotator.workflows.report.contents import Contents
 from storage.findings import SEVERITIES, Finding
 

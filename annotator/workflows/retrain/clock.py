@@ -3,7 +3,7 @@
 import math
 import time
 
-from annotator.jobs.progress import Progress
+from annotator.jobs.progress import Progress, Relay
 from annotator.workflows.retrain.runs import Run
 
 # However much is left to score afterwards, learning gets this share of the budget.
@@ -38,15 +38,12 @@ class Clock:
         return _Rationed(progress, deadline=time.monotonic() + seconds)
 
 
-class _Rationed(Progress):
-    def __init__(self, progress: Progress, deadline: float) -> None:
-        self._progress = progress
+class _Rationed(Relay):
+    def __init__(self, outer: Progress, deadline: float) -> None:
+        super().__init__(outer)
         self._deadline = deadline
 
-    def update(self, done: float, total: float, message: str) -> None:
-        self._progress.update(done, total, message)
-
     def stop_requested(self) -> bool:
-        if self._progress.stop_requested():
+        if self.outer.stop_requested():
             raise StoppedEarlyError
         return time.monotonic() > self._deadline

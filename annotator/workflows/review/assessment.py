@@ -14,7 +14,7 @@ from storage.reviews import FINISHED
 from storage.schema.labels import boxes, rejections, reviews, undecided
 
 # Where the confidence slider ends.
-LOWEST_SCORE = 0.05
+LOWEST_SHOWN = 0.05
 # Two rectangles this alike are one prediction, seen twice.
 SAME_IOU = 0.95
 
@@ -35,7 +35,7 @@ class Assessment:
         self.photo_ids, finished, last_class_ids = table.T
         # One for each of `photo_ids`.
         self.finished = finished.astype(bool)
-        predictions = predicted_places(db, model_id, self.photo_ids, min(threshold, LOWEST_SCORE))
+        predictions = predicted_places(db, model_id, self.photo_ids, min(threshold, LOWEST_SHOWN))
         self.predictions = predictions[~predictions.ignored]
         labels = live_places(db, boxes, self.photo_ids)
         self.boxes, self.regions = labels[~labels.ignored], labels[labels.ignored]

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, func, select
 from annotator.jobs.workers import job_state
 from annotator.workflows import survey_prediction
 from annotator.workflows.lookahead import predict_first
-from annotator.workflows.review.assessment import LOWEST_SCORE, Assessment
+from annotator.workflows.review.assessment import LOWEST_SHOWN, Assessment
 from annotator.workflows.review.catalogue import LAST_PREDICTION
 from detector.matching import Verdict
 from storage.classes import first_ids, list_classes, unlabelled_classes
@@ -57,7 +57,7 @@ def photo_state(db: Connection, photo_id: int) -> Json:
         "unlabelled_classes": sorted(unlabelled) if review.status in FINISHED else [],
         "model": _named(model),
         "predicted": bool(model and predicted_ids(db, model.id, [photo_id])),
-        "lowest_score": min(LOWEST_SCORE, model.threshold if model else 1),
+        "lowest_score": min(LOWEST_SHOWN, model.threshold if model else 1),
         "boxes": _boxes(found),
         "predictions": _predictions(found),
         "rejections": list(found.rejections.described()),

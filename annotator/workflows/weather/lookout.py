@@ -2,7 +2,6 @@
 
 import multiprocessing
 import threading
-import time
 from functools import cache, partial
 from multiprocessing.connection import Connection
 
@@ -11,7 +10,7 @@ import numpy as np
 from annotator.errors import WorkflowError
 from annotator.jobs.job import Result
 from annotator.jobs.progress import Progress
-from annotator.jobs.workers import job_state, start_job
+from annotator.jobs.workers import await_job, job_state, start_job
 from annotator.workflows.runtimes import open_detector
 from detector.boxes import Boxes
 from detector.inference.detector import Detector, Source
@@ -42,7 +41,8 @@ class Lookout:
                 except (EOFError, OSError):
                     line.close()
                     self._line = None
-                    self._await_end()
+                    # A dying worker drops the line before it gives up the job.
+                    await_job(self._project, JOB, DYING_SECONDS)
             raise WorkflowError(job_state(self._project, JOB).message)
 
     def _start(self) -> Connection:
@@ -50,12 +50,6 @@ class Lookout:
         with theirs:
             start_job(self._project, JOB, partial(_answer, line=theirs))
         return ours
-
-    def _await_end(self) -> None:
-        """A dying worker drops the line before it gives up the job."""
-        deadline = time.monotonic() + DYING_SECONDS
-        while job_state(self._project, JOB).phase == "running" and time.monotonic() < deadline:
-            time.sleep(0.05)
 
 
 @cache

@@ -1,22 +1,16 @@
-"""HTML from the templates in `assets/report`, which the Findings tab and the report share."""
+"""HTML from the templates in `assets`. Every value is escaped."""
 
 from collections.abc import Iterator
-from datetime import UTC, datetime
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from annotator import ASSETS
-from annotator.wording import counted
+from annotator.wording import counted, local_time
 from storage.findings import SEVERITIES
 
-
-def local_time(utc: datetime) -> datetime:
-    return utc.replace(tzinfo=UTC).astimezone()
-
-
 _templates = Environment(
-    loader=FileSystemLoader(ASSETS / "report"),
+    loader=FileSystemLoader([ASSETS / "photos", ASSETS / "report", ASSETS]),
     autoescape=True,
     undefined=StrictUndefined,
     trim_blocks=True,

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from sqlalchemy import Connection, insert
 
+from annotator.workflows.findings.flagging import Details, flag
 from annotator.workflows.models import resolve_model
 from annotator.workflows.review.places import CORNERS
 from detector.likeness import LENGTH
@@ -16,13 +17,14 @@ from storage.predictions import store_predictions
 from storage.project import Project, now
 from storage.reviews import Status, set_status, start_reviews
 from storage.schema.labels import boxes
-from storage.schema.photos import photos, surveys
+from storage.schema.photos import imports, photos, surveys
 from storage.signatures import store_signatures
 from tests.factories import photo_file
 
 SIZE_WH = (1000, 750)
 SURVEYS = 10
 BOXES_A_PHOTO = 10
+PHOTOS_A_FINDING = 100
 STATUSES: tuple[Status, ...] = ("done", "done", "approved", "done", "started")
 
 
@@ -37,6 +39,8 @@ def make_project(folder: Path, photo_count: int) -> None:
             db.execute(insert(surveys).values(name=f"Flight {survey_id}", created_at=now()))
             db.execute(insert(photos), [_photo(each, survey_id, file) for each in ids.tolist()])
             _label(db, ids.tolist(), model.id, rng)
+            record = {"sources": [f"flight-{survey_id}"], "at": now(), "finished": True}
+            db.execute(insert(imports).values(survey_id=survey_id, **record))
     project.close()
 
 
@@ -83,7 +87,8 @@ def _label(db: Connection, ids: list[int], model_id: int, rng: np.random.Generat
         for photo_id, places, classes in zip(ids, xyxy.tolist(), class_ids.tolist(), strict=True)
         for corners, class_id in zip(places[:BOXES_A_PHOTO], classes, strict=False)
     ]
-    edit.add(boxes, rows)
+    box_ids = edit.add(boxes, rows)
+    flag(edit, box_ids[:: PHOTOS_A_FINDING * BOXES_A_PHOTO], Details(defect="broken", severity=2))
     for start, status in enumerate(STATUSES):
         set_status(edit, ids[start :: len(STATUSES)], status)
     store_predictions(db, model_id, dict(zip(ids, found.tolist(), strict=True)))

@@ -1,5 +1,8 @@
 """How alike two photos look, from a signature of 64 bytes each."""
 
+from collections.abc import Iterator
+from itertools import combinations_with_replacement
+
 import cv2
 import numpy as np
 
@@ -7,6 +10,8 @@ SIDE = 32
 BAND = 8
 LENGTH = BAND * BAND
 NEAR_COPY = 0.2
+# So many rows against as many stay in the processor's cache.
+_BLOCK = 512
 
 # Most outdoor photos share their coarsest shapes, such as sky over ground, so those weigh less.
 _WEIGHTS = np.hypot(*np.indices((BAND, BAND))).astype(np.float32)
@@ -33,6 +38,16 @@ def directions(signatures: np.ndarray) -> np.ndarray:
 def distances(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     """Every pair, (len(a), len(b)): 0 is the same picture and about 1 an unrelated one."""
     return 1 - directions(a) @ directions(b).T
+
+
+def near_copies(signatures: np.ndarray) -> Iterator[tuple[int, int]]:
+    """Each pair of indices once, the lower first."""
+    rows = directions(signatures)
+    for top, left in combinations_with_replacement(range(0, len(rows), _BLOCK), 2):
+        likeness = rows[top : top + _BLOCK] @ rows[left : left + _BLOCK].T
+        if likeness.max() > 1 - NEAR_COPY:
+            pairs = np.argwhere(likeness > 1 - NEAR_COPY) + np.array([top, left])
+            yield from ((a, b) for a, b in pairs.tolist() if a < b)
 
 
 def most_varied(signatures: np.ndarray, count: int) -> list[int]:

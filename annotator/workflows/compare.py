@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 from pydantic import BaseModel, ValidationError
-from sqlalchemy import exists, select
+from sqlalchemy import ColumnElement, exists, select
 
 from annotator.jobs.job import Result
 from annotator.jobs.progress import SILENT, Progress
@@ -91,8 +91,8 @@ def compared(
     project: Project,
     model: Model,
     other: Model | None,
+    *scope: ColumnElement[bool],
     groups: Sequence[str] = tuple(PHOTO_GROUPS),
-    *,
     device: str | None = None,
     progress: Progress = SILENT,
 ) -> Comparison:
@@ -101,7 +101,7 @@ def compared(
         revision = latest_revision(db)
     for models in ([model, other], [model]) if other else ([model],):
         for group in groups:
-            fair = fair_photos(project, models, group)
+            fair = fair_photos(project, models, group, *scope)
             trial = run_trial(project, models, fair, device=device, progress=progress)
             if trial.boxes:
                 return Comparison(
@@ -113,10 +113,12 @@ def compared(
     return Comparison(revision=revision)
 
 
-def fair_photos(project: Project, models: list[Model], group: str = "validation") -> list[Photo]:
+def fair_photos(
+    project: Project, models: list[Model], group: str, *scope: ColumnElement[bool]
+) -> list[Photo]:
     """The group's done photos that are new to all the models, unless they hold no box."""
     with project.reading() as db:
-        done = [photo for photo in done_photos(db) if photo.split in PHOTO_GROUPS[group]]
+        done = [photo for photo in done_photos(db, *scope) if photo.split in PHOTO_GROUPS[group]]
         unseen = unseen_photos(project, models, done)
         a_box = exists().where(among(boxes.c.photo_id, (p.id for p in unseen)), ~boxes.c.deleted)
         return unseen if db.scalar(select(a_box)) else []

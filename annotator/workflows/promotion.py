@@ -1,6 +1,9 @@
 """What becomes of a newly trained model: it takes over only if it is better."""
 
+from collections.abc import Collection
 from dataclasses import replace
+
+from sqlalchemy import ColumnElement, true
 
 from annotator.jobs.job import Result
 from annotator.jobs.progress import SILENT, Progress, Relay
@@ -15,8 +18,10 @@ from annotator.workflows.models import (
 )
 from detector.comparison import Difference
 from detector.scoring import ENOUGH_BOXES, score
+from storage.history import among
 from storage.models import Model
 from storage.project import Project
+from storage.schema.photos import photos
 
 # Gains below this would be shown as 0.0 points.
 LEAST_GAIN = 0.0005
@@ -24,21 +29,30 @@ _CARD_SCORES = {"map50", "map50_95", "precision", "recall"}
 
 
 def judge_new_model(
-    project: Project, new: Model, *, device: str | None = None, progress: Progress = SILENT
+    project: Project,
+    new: Model,
+    photo_ids: Collection[int] | None = None,
+    *,
+    device: str | None = None,
+    progress: Progress = SILENT,
 ) -> Result:
     """Choose a trained model's threshold, and make it the active model if it is better.
 
+    `photo_ids` narrows the validation photos to those that there is time for.
     It is safe to repeat, and it does not heed a stop: a stopped run is judged like any other.
     The scores in the result are None where the model has trained on every validation photo.
     """
     progress = _Unstoppable(progress)
     old = active_model(project)
-    new = _with_best_threshold(project, new, device, progress)
+    scope = true() if photo_ids is None else among(photos.c.id, photo_ids)
+    new = _with_best_threshold(project, new, scope, device, progress)
     if old and old.id == new.id:
         old = None
     if old:
         note_if_demo_trained(project, new, old)
-    comparison = compared(project, new, old, ["validation"], device=device, progress=progress)
+    comparison = compared(
+        project, new, old, scope, groups=["validation"], device=device, progress=progress
+    )
     store_comparison(project, new, old, comparison)
     sheet, contrast = comparison.sheet, comparison.contrast
     figures = sheet.model_dump(include=_CARD_SCORES) if sheet else {}
@@ -76,9 +90,13 @@ def verdict(difference: Difference, new: str, old: str) -> str:
 
 
 def _with_best_threshold(
-    project: Project, model: Model, device: str | None, progress: Progress
+    project: Project,
+    model: Model,
+    scope: ColumnElement[bool],
+    device: str | None,
+    progress: Progress,
 ) -> Model:
-    unseen = fair_photos(project, [model])
+    unseen = fair_photos(project, [model], "validation", scope)
     trial = run_trial(project, [model], unseen, device=device, progress=progress)
     if not trial.boxes:
         return model

@@ -1,7 +1,7 @@
 import cv2
 import numpy as np
 
-from detector.likeness import NEAR_COPY, distances, most_varied, repeats, signature
+from detector.likeness import NEAR_COPY, distances, most_varied, near_copies, repeats, signature
 from tests.factories import scene
 
 
@@ -18,6 +18,12 @@ def test_repeats_and_variety_tell_scenes_from_their_copies():
     signatures = np.array([signature(scene(seed=seed)) for seed in seeds])
     assert np.flatnonzero(~repeats(signatures)).tolist() == [0, 2, 4]
     assert sorted(seeds[most_varied(signatures, 3)]) == [1, 2, 3]
+
+
+def test_near_copies_are_found_across_blocks():
+    signatures = np.random.default_rng(0).integers(-99, 99, (1300, 64), np.int8)
+    signatures[[7, 600, 1299]] = signatures[5] + 3, signatures[511] - 2, signatures[511]
+    assert sorted(near_copies(signatures)) == [(5, 7), (511, 600), (511, 1299), (600, 1299)]
 
 
 def test_a_blank_or_tiny_picture_is_like_no_other():

@@ -47,7 +47,9 @@ def build(page: Page, timer: gr.Timer) -> None:
             )
             with_photos = gr.Checkbox(True, label="With the photos")
         with gr.Row(elem_classes="photos-buttons"):
-            start = gr.Button("Export", variant="primary", scale=0, min_width=140)
+            start = gr.Button(
+                "Export", variant="primary", scale=0, min_width=140, elem_id="photos-export-start"
+            )
             download = gr.DownloadButton("Download the zip", scale=0, min_width=180, visible=False)
         progress = panel("photos-export-job")
     shown = gr.State("")

@@ -9,6 +9,9 @@ from annotator.workflows.retrain.runs import Run
 # However much is left to score afterwards, learning gets this share of the budget.
 _LEARNING_SHARE = 0.4
 _LEAST_PREPARATION_SECONDS = 30
+_SCORING_SHARE = 0.2
+# More than can be read in the time that a minute's budget allows for it.
+_PHOTOS_A_MINUTE = 2000
 
 
 class StoppedEarlyError(Exception):
@@ -26,6 +29,17 @@ class Clock:
     @property
     def seconds(self) -> float:
         return time.monotonic() - self._zero
+
+    @property
+    def most_photos(self) -> int | None:
+        """How many photos are worth preparing, so that a vast project keeps to its budget."""
+        return (
+            None if self.budget == math.inf else round(max(self.budget / 60, 1) * _PHOTOS_A_MINUTE)
+        )
+
+    @property
+    def scoring_seconds(self) -> float:
+        return _SCORING_SHARE * self.budget
 
     def learning_seconds(self, schedule: float, kept_back: float) -> float:
         """How long the rest of the schedule may take."""

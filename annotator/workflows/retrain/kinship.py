@@ -9,7 +9,7 @@ from pathlib import PurePath
 
 import numpy as np
 
-from detector.likeness import NEAR_COPY, distances
+from detector.likeness import near_copies
 from storage.photos.records import Photo
 
 Pair = tuple[Photo, Photo]
@@ -91,6 +91,4 @@ def _named_copies(photos: Sequence[Photo]) -> Iterator[Pair]:
 
 def _near_copies(photos: Sequence[Photo], signatures: Mapping[int, np.ndarray]) -> Iterator[Pair]:
     rows = np.array([signatures[photo.id] for photo in photos])
-    for start in range(0, len(rows), 256):
-        near = np.triu(distances(rows[start : start + 256], rows[start:]) < NEAR_COPY, 1)
-        yield from ((photos[a], photos[b]) for a, b in np.argwhere(near) + start)
+    return ((photos[a], photos[b]) for a, b in near_copies(rows))

@@ -32,7 +32,6 @@ def make_plan(
         known = labelled | start.outputs.keys()
         classes = [each for each in list_classes(db) if each.id in known and not each.ignored]
     scale, picture_side = _scale(snapshot.training, RECIPES[settings.recipe].whole_photo_side)
-    truths = [example.truth for example in snapshot.validation]
     return Plan(
         architecture=architecture,
         start_name=start.name,
@@ -41,11 +40,17 @@ def make_plan(
         scale=scale,
         picture_side=picture_side,
         weather=settings.weather or saved_mix(project),
-        validation_photos=len(truths),
-        validation_boxes=sum(len(truth.boxes) for truth in truths),
-        accepted_boxes=sum(len(truth.accepted) for truth in truths),
         photos_between=snapshot.between,
+        **validation_counts(snapshot.validation),
     )
+
+
+def validation_counts(validation: list[Example]) -> dict[str, int]:
+    return {
+        "validation_photos": len(validation),
+        "validation_boxes": sum(len(example.truth.boxes) for example in validation),
+        "accepted_boxes": sum(len(example.truth.accepted) for example in validation),
+    }
 
 
 def in_outputs(truth: Truth, class_ids: list[int]) -> Truth:

@@ -1,7 +1,9 @@
 """From a run's record to a trainer that is ready for its next step."""
 
 from dataclasses import dataclass, replace
+from itertools import compress
 
+import numpy as np
 import torch
 
 from annotator.errors import WorkflowError
@@ -9,7 +11,7 @@ from annotator.jobs.progress import Progress
 from annotator.workflows.models import active_model, card_of
 from annotator.workflows.retrain.clock import Clock
 from annotator.workflows.retrain.cutting import cut_patches, drop_other_patches
-from annotator.workflows.retrain.planning import in_outputs, make_plan
+from annotator.workflows.retrain.planning import in_outputs, make_plan, validation_counts
 from annotator.workflows.retrain.runs import CHECKPOINT, SNAPSHOT, Plan, Run
 from annotator.workflows.retrain.snapshot import Example, Snapshot, load_snapshot, take_snapshot
 from annotator.workflows.retrain.start import Start, choose_architecture, find_start
@@ -26,6 +28,8 @@ from storage.project import Project
 
 # Of the time budget, for each of the two passes that decode photos not seen before.
 _DECODING_SHARE = 0.2
+# A verdict on fewer would be luck, so these are scored even if that overruns the budget.
+_FEWEST_SCORED_BOXES = 200
 
 
 @dataclass(frozen=True)
@@ -52,7 +56,7 @@ def prepare(project: Project, run: Run, clock: Clock, progress: Progress) -> Pre
     else:
         start = find_start(project, settings)
         architecture = choose_architecture(settings, start, device)
-        snapshot = _snapshot(project, run, start, clock.rationed(progress, _DECODING_SHARE))
+        snapshot = _snapshot(project, run, start, clock, progress)
         plan = run.plan = make_plan(project, settings, start, architecture, snapshot)
     network = _network(plan, start)
     if not resuming:
@@ -67,7 +71,6 @@ def prepare(project: Project, run: Run, clock: Clock, progress: Progress) -> Pre
         raise WorkflowError("None of the done photos could be read; is their drive plugged in?")
     drop_other_patches(project, patches)
     run.training_photos = len(by_photo)
-    run.photos_unread = snapshot.unread + len(training) - len(by_photo)
 
     recipe = RECIPES[settings.recipe]
     pictures = PictureMaker(patches, plan.picture_side, recipe.variety, plan.weather)
@@ -83,8 +86,13 @@ def prepare(project: Project, run: Run, clock: Clock, progress: Progress) -> Pre
     watch.choose(snapshot.validation, trainer.averaged, plan.scale, run.watched_photos)
     run.watched_photos = len(watch.examples)
     if not resuming:
+        affordable = _affordable(snapshot.validation, watch.seconds_per_photo, clock)
+        plan = run.plan = plan.model_copy(update=validation_counts(affordable))
         _read_baseline(project, run, watch)
         run.save(project)
+    validation = snapshot.validation[: plan.validation_photos]
+    offered = len(training) + len(snapshot.validation)
+    run.photos_unread = snapshot.unread + offered - len(by_photo) - len(validation)
     card = ModelCard(
         architecture=plan.architecture,
         classes=tuple(plan.class_names),
@@ -92,17 +100,27 @@ def prepare(project: Project, run: Run, clock: Clock, progress: Progress) -> Pre
         seen=snapshot.seen_before | {example.photo.fingerprint for example in training},
     )
     cut = [example for example in training if example.photo.id in by_photo]
-    return Prepared(plan, card, trainer, watch, cut, len(patches), snapshot.validation)
+    return Prepared(plan, card, trainer, watch, cut, len(patches), validation)
 
 
-def _snapshot(project: Project, run: Run, start: Start, progress: Progress) -> Snapshot:
+def _affordable(validation: list[Example], seconds_per_photo: float, clock: Clock) -> list[Example]:
+    """The first photos, which are a random draw: as many as two models can score in time."""
+    boxes = np.cumsum([0, *(len(example.truth.boxes) for example in validation)])
+    in_time = 2 * seconds_per_photo * np.arange(len(boxes)) < clock.scoring_seconds
+    return list(compress(validation, in_time | (boxes < _FEWEST_SCORED_BOXES)))
+
+
+def _snapshot(
+    project: Project, run: Run, start: Start, clock: Clock, progress: Progress
+) -> Snapshot:
     active = active_model(project)
     return take_snapshot(
         project,
         run.settings.split,
         seen_by_start=start.seen,
         seen_by_active=card_of(project, active).seen if active and active.path else (),
-        progress=progress,
+        progress=clock.rationed(progress, _DECODING_SHARE),
+        most_photos=clock.most_photos,
     )
 
 

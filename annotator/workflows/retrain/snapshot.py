@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import orjson
-from sqlalchemy import Connection, update
+from sqlalchemy import Connection, select, update
 
 from annotator.errors import WorkflowError
 from annotator.jobs.progress import Progress
@@ -17,10 +17,12 @@ from annotator.workflows.retrain.kinship import Kinship
 from annotator.workflows.retrain.splits import SplitPreset, assign_splits, safe_to_learn
 from annotator.workflows.truth import done_photos, truths_of
 from detector.boxes import Boxes, Truth, as_xyxy
+from storage.coverage import is_insulator
 from storage.files import replacing
 from storage.history import among
 from storage.photos.records import Photo, list_photos
 from storage.project import Project
+from storage.schema.labels import boxes
 from storage.schema.photos import photos as photo_table
 
 FEWEST_PHOTOS = 6
@@ -64,37 +66,44 @@ def take_snapshot(
     seen_by_start: Collection[str],
     seen_by_active: Collection[str],
     progress: Progress,
+    most_photos: int | None = None,
 ) -> Snapshot:
-    """Give each done photo its split, for good, and collect the labels as they stand."""
+    """Give each done photo its split, for good, and collect the labels as they stand.
+
+    Of more than `most_photos` in a split, those new to the starting model are taken first.
+    """
     with project.reading() as db:
         done = sorted(done_photos(db), key=lambda photo: photo.fingerprint)
-        truths = truths_of(db, (photo.id for photo in done))
+        with_boxes = set(db.scalars(select(boxes.c.photo_id).distinct().where(is_insulator())))
     if reason := shortfall(sum(photo.split != "test" for photo in done)):
         raise WorkflowError(f"{reason}: it takes {FEWEST_PHOTOS} outside the test split.")
     # Held-out photos come first: their near-copies must be known even if time runs short.
     done.sort(key=lambda photo: photo.split in (None, "train"))
     signatures = signatures_of(project, done, progress)
     photos = [photo for photo in done if photo.id in signatures]
+    progress.update(0, 0, "Choosing the photos to hold out")
     kinship = Kinship(photos, signatures)
     barred = {photo.id for photo in photos if photo.fingerprint in seen_by_start}
     splits = assign_splits(
         photos,
         kinship,
         preset,
-        with_boxes={photo.id for photo in photos if len(truths[photo.id].boxes)},
+        with_boxes=with_boxes,
         barred=barred,
         seen_by_rival={photo.id for photo in photos if photo.fingerprint in seen_by_active},
     )
     with project.writing() as db:
         _store_splits(db, {p.id: splits[p.id] for p in photos if p.split != splits[p.id]})
     safe = safe_to_learn(splits, kinship)
-    examples = [Example(replace(p, split=splits[p.id]), truths[p.id]) for p in photos]
+    training = sorted((p.id for p in photos if p.id in safe), key=barred.__contains__)
+    validation = [p.id for p in photos if splits[p.id] == "val" and p.id not in barred]
+    beyond = len(training[most_photos:] + validation[most_photos:]) if most_photos else 0
     return Snapshot(
-        training=[each for each in examples if each.photo.id in safe],
-        validation=[e for e in examples if e.photo.split == "val" and e.photo.id not in barred],
+        training=_examples(project, training[:most_photos]),
+        validation=_examples(project, validation[:most_photos]),
         seen_before=frozenset(seen_by_start),
         between=list(splits.values()).count("train") - len(safe),
-        unread=len(done) - len(photos),
+        unread=len(done) - len(photos) + beyond,
     )
 
 
@@ -112,6 +121,14 @@ def load_snapshot(project: Project, file: Path) -> Snapshot:
         for split in ("train", "val")
     )
     return Snapshot(training, validation, frozenset(lists["seen_before"]))
+
+
+def _examples(project: Project, photo_ids: list[int]) -> list[Example]:
+    """In the order given. A photo that has been reopened meanwhile is left out."""
+    with project.reading() as db:
+        done = {photo.id: photo for photo in done_photos(db, among(photo_table.c.id, photo_ids))}
+        truths = truths_of(db, done)
+    return [Example(done[each], truths[each]) for each in photo_ids if each in done]
 
 
 def _store_splits(db: Connection, splits: dict[int, str]) -> None:

@@ -56,7 +56,8 @@ def _carry_out(
         session = Session(project, run, clock, progress)
         _drop_older_checkpoints(project, run)
         session.learn()
-        run.outcome = _conclude(project, run, session.prepared.plan.class_ids, progress)
+        scored_ids = [example.photo.id for example in session.prepared.validation]
+        run.outcome = _conclude(project, run, session.prepared.plan.class_ids, scored_ids, progress)
         run.phase = "done" if run.schedule >= 1 else "stopped"
     except StoppedEarlyError:
         run.phase, run.outcome = "stopped", _NOTHING_LEARNT
@@ -75,13 +76,15 @@ def _carry_out(
 
 
 def _conclude(
-    project: Project, run: Run, class_ids: list[int], progress: Progress
+    project: Project, run: Run, class_ids: list[int], scored_ids: list[int], progress: Progress
 ) -> dict[str, Any]:
     best = run.file(project, BEST)
     if not best.exists():
         raise StoppedEarlyError
     model = add_model_file(project, best, name=run.name, class_ids=class_ids)
-    return judge_new_model(project, model, device=run.settings.device, progress=progress)
+    return judge_new_model(
+        project, model, scored_ids, device=run.settings.device, progress=progress
+    )
 
 
 def _drop_older_checkpoints(project: Project, run: Run) -> None:

@@ -8,7 +8,7 @@ from annotator.errors import WorkflowError
 from annotator.jobs.progress import Progress
 from annotator.workflows import study
 from annotator.workflows.models import activate, add_model_file, card_of, resolve_model
-from annotator.workflows.retrain import clock, training
+from annotator.workflows.retrain import clock, preparation, training
 from annotator.workflows.retrain.overview import caveats, overview
 from annotator.workflows.retrain.runs import SCRATCH, Run, Settings, latest_run, load_run
 from detector.errors import DetectorError
@@ -128,6 +128,23 @@ def test_the_budget_covers_start_up_and_scoring(monkeypatch):
     assert clock.Clock(run, began=980).learning_seconds(0, kept_back=900) == 240
     run.seconds = 300
     assert clock.Clock(run, began=990).learning_seconds(0.5, kept_back=30) == 260
+
+
+def test_a_vast_project_gives_what_the_budget_can_use_and_new_photos_first(project, monkeypatch):
+    monkeypatch.setattr(clock, "_PHOTOS_A_MINUTE", 4)
+    monkeypatch.setattr(clock, "_SCORING_SHARE", 0)
+    monkeypatch.setattr(preparation, "_FEWEST_SCORED_BOXES", 1)
+    add_photos(project, 8, size_wh=SIZE_WH, split="train")
+    add_photos(project, 6, seed=20, size_wh=SIZE_WH, split="val")
+    brief = QUICK.model_copy(update={"epochs": None, "minutes": 0.01})
+
+    first = training.retrain(project, brief)
+    run = latest_run(project)
+    assert (run.training_photos, first["photos"], run.photos_unread) == (4, 1, 9)
+    assert (run.plan.validation_photos, run.plan.validation_boxes) == (1, first["boxes"])
+    second = training.retrain(project, brief.model_copy(update={"start": first["name"]}))
+    seen = card_of(project, resolve_model(project, second["name"])).seen
+    assert seen == fingerprints(project, "train")
 
 
 def test_a_study_resumes_without_repeating_a_run(labelled, monkeypatch):

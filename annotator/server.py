@@ -22,6 +22,7 @@ from annotator.web import findings, identity, review, tiles
 from annotator.web.gradio_gate import QUIET_OPTIONS, GradioGate
 from annotator.web.guard import Guard, own_names
 from annotator.web.logins import RequireLogin
+from annotator.workflows.review.catalogue_cache import measure_ahead
 from annotator.workflows.upkeep import back_up_every_day
 from storage.logins import Logins
 from storage.project import Project
@@ -67,7 +68,8 @@ def run_server(
         ssl_certfile=certificate,
         ws="none",
     )
-    threading.Thread(target=back_up_every_day, args=(project,), daemon=True).start()
+    for chore in (back_up_every_day, measure_ahead):
+        threading.Thread(target=chore, args=(project,), daemon=True).start()
     with suppress(KeyboardInterrupt):
         _Server(config, project).run([listener])
 

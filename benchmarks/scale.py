@@ -122,7 +122,9 @@ def long_work(http: httpx.Client, project: Project, out: Path) -> Actions:
             "/queue/status", status="approved", filter=survey
         ),
         "Undo that": lambda: editor.send("/undo"),
-        "Merge two classes": lambda: editor.send("/classes/2/merge", into=1),
+        "Merge two classes": lambda: http.post(
+            "/api/classes/2/merge", json={"into": 1}
+        ).raise_for_status(),
         "Relink moved photos": press("Relink moved photos", "import"),
         "Import this folder, 10 photos": press("Import this folder", "import"),
         "Remove a survey": press("photos-surveys", "import", action="remove", id=6, warned="yes"),

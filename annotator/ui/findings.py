@@ -8,7 +8,7 @@ from typing import Any, get_args
 
 import gradio as gr
 
-from annotator.jobs.workers import job_state, start_job
+from annotator.jobs.workers import job_state, start_job, stop_job
 from annotator.templates import render
 from annotator.ui.page import LIVE, Page, job_status, plainly
 from annotator.workflows import report
@@ -38,6 +38,7 @@ def build(page: Page) -> None:
             label="Search", placeholder="Mast, note, photo, #12", container=False, scale=3
         )
         make_report = gr.Button("Make report", variant="primary", scale=0, min_width=140)
+        stop = gr.Button("Stop", scale=0, min_width=140, visible=False)
     report_status = gr.HTML(elem_id="report-status")
     with gr.Row():
         with gr.Column(scale=4, min_width=560):
@@ -60,9 +61,10 @@ def build(page: Page) -> None:
     keep(flight, _map, survey, survey.change, table.submit)
 
     timer = gr.Timer(0.4, active=False)
-    watched = [report_status, make_report, timer]
+    watched = [report_status, make_report, stop, timer]
     keep(watched, _report, None, timer.tick)
     make_report.click(plainly(partial(_start_report, project)), survey, watched, **LIVE)
+    stop.click(partial(stop_job, project, report.JOB))
 
 
 def _choice(label: str, choices: list[tuple[str, Any]], scale: int = 2) -> gr.Dropdown:
@@ -110,20 +112,24 @@ def _map(project: Project, survey_id: int) -> str:
     return render("flight.html", survey_id=survey_id, flyover=flyover, map=flight, linked=True)
 
 
-def _start_report(project: Project, survey_id: int) -> tuple[str, gr.Button, gr.Timer]:
+def _start_report(project: Project, survey_id: int) -> tuple[Any, ...]:
     out = report.kept_in(project) / f"{datetime.now():%Y-%m-%d_%H%M%S}"
     start_job(project, report.JOB, partial(report.write_report, out=out, survey_id=survey_id))
     return _report(project)
 
 
-def _report(project: Project) -> tuple[str, gr.Button, gr.Timer]:
+def _report(project: Project) -> tuple[Any, ...]:
     state = job_state(project, report.JOB)
     running = state.phase == "running"
     status = job_status(state)
+    out = Path(state.result.get("folder", ""))
     # The command line may have written it anywhere; only the window's own are served.
-    if state.phase == "done" and (out := Path(state.result["folder"])).parent == report.kept_in(
-        project
-    ):
+    if state.phase == "done" and out.parent == report.kept_in(project):
         made_at = datetime.fromtimestamp(state.started)
         status = render("ready.html", **state.result, name=out.name, made_at=made_at)
-    return status, gr.update(interactive=not running), gr.Timer(active=running)
+    return (
+        status,
+        gr.Button(visible=not running),
+        gr.Button(visible=running),
+        gr.Timer(active=running),
+    )

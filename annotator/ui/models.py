@@ -122,7 +122,9 @@ class _ModelsTab:
         others = [(f"Beside {label}", each) for label, each in listed if each != model.id]
         return {
             self.chosen: gr.Radio(listed, value=model.id),
-            self.other: gr.Dropdown([("On its own", NO_OTHER), *others], value=other_id),
+            self.other: gr.Dropdown(
+                [("On its own", NO_OTHER), *others], value=other_id, visible=bool(others)
+            ),
             self.heading: _heading(self.project, model, is_active),
             self.back: gr.Button(
                 f"Go back to {previous and previous.name}", visible=bool(previous)

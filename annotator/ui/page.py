@@ -86,7 +86,7 @@ def job_status(state: JobState) -> str:
     return f'<label class="job">{escape(state.message)}<progress{value}></progress></label>'
 
 
-def figure(title: str, x_title: str = "", y_title: str = "", height: int = 280) -> go.Figure:
+def figure(title: str, x_title: str = "", y_title: str = "", height: int | None = 280) -> go.Figure:
     """An empty plot that reads well in light and dark. Escape users' text before adding it."""
     grid = {"gridcolor": "rgba(128,128,128,.2)", "zeroline": False, "automargin": True}
     return go.Figure(

@@ -8,8 +8,6 @@ START = "import('/ui/editor/main.js').then(({ start }) => start(element.querySel
 
 
 def build(page: Page) -> None:
-    # Other tabs link to photos and send edits through the editor, even before it has been shown.
-    page.tab.render_children = True
     # Gradio patches this element back whenever its text changes, so the text is constant.
     gr.HTML(
         '<div id="editor" data-view="loading" data-save="saved"></div>',

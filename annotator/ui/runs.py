@@ -11,7 +11,6 @@ from annotator.workflows.retrain.runs import Reading, Run, load_run, run_folders
 _MAPS = {"map50": "mAP@0.5", "map50_95": "mAP@0.5:0.95"}
 _LOSSES = {"box": "box position", "class": "what it is", "dfl": "box edges"}
 _CURRENT = {"color": "#94a3b8", "dash": "dash", "width": 1.5}
-_HEIGHT = 250
 
 
 def run_figures(runs: Sequence[Run]) -> list[go.Figure]:
@@ -43,7 +42,8 @@ def build_comparison(page: Page) -> None:
 
 
 def _figure(title: str, x_title: str, y_title: str = "") -> go.Figure:
-    plot = figure(title, x_title, y_title, _HEIGHT)
+    # The style sheet fits their height to the window.
+    plot = figure(title, x_title, y_title, height=None)
     legend = {"x": 1, "xanchor": "right", "y": 1.02, "yanchor": "bottom"}
     return plot.update_layout(showlegend=True, legend=legend, xaxis_rangemode="tozero")
 

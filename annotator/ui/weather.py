@@ -113,7 +113,7 @@ class WeatherTab:
             model = active_model(self.project)
             if not (view and view.places and model and model.path):
                 return "", ""
-            found = lookout_of(self.project).predict(model, list(view.previews(mix).values()))
+            found = lookout_of(self.project).predict(model, view, mix)
         except EXPECTED as error:
             return "", notice(f"No predictions. {explain(error)}", "warn")
         name = escape(model.name)

@@ -58,9 +58,10 @@ _SIGN_OUT = '<form method="post" action="/logout"><button>Sign out</button></for
 
 def appearance() -> dict[str, Any]:
     sheets = sorted((ASSETS / "styles").glob("*.css"))
+    links = (f'<link rel="stylesheet" href="/ui/styles/{sheet.name}">' for sheet in sheets)
     return {
         "theme": _theme(),
-        "head": "".join(f'<link rel="stylesheet" href="/ui/styles/{s.name}">' for s in sheets),
+        "head": "".join(links) + '<script type="module" src="/ui/window/tabs.js"></script>',
         "favicon_path": str(ASSETS / "logo.svg"),
         "footer_links": [],
     }

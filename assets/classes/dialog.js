@@ -9,7 +9,11 @@ export async function openClasses(editor) {
   const rows = h("tbody");
   let counts = null;
 
-  const show = () => fill(rows, editor.classes.map((each, index) => row(each, index)));
+  const show = () =>
+    fill(
+      rows,
+      editor.classes.map((each, index) => row(each, index)),
+    );
   const showCounts = () => {
     for (const cell of rows.querySelectorAll("[data-count]")) {
       cell.textContent = counts ? (counts[cell.dataset.count] ?? 0).toLocaleString("en") : "";
@@ -41,30 +45,51 @@ export async function openClasses(editor) {
       return h("td", {}, h("input", { ...attributes, onchange }));
     };
     const merge = () =>
-      askToMerge(editor.classes, id, counts?.[id], (into) => saveAndShow(`/${id}/merge`, { into }).then(recount));
+      askToMerge(editor.classes, id, counts?.[id], (into) =>
+        saveAndShow(`/${id}/merge`, { into }).then(recount),
+      );
     const { colour } = editor.classOf(id);
     return h(
       "tr",
       {},
       h("td", {}, index < 9 && h("kbd", {}, index + 1)),
-      field({ type: "color", value: colour, "aria-label": `Colour of ${name}` }, ({ value }) => ({ colour: value })),
-      field({ ...nameField(`Name of ${name}`, (input) => input.blur()), value: name }, ({ value }) => ({ name: value })),
+      field({ type: "color", value: colour, "aria-label": `Colour of ${name}` }, ({ value }) => ({
+        colour: value,
+      })),
+      field(
+        { ...nameField(`Name of ${name}`, (input) => input.blur()), value: name },
+        ({ value }) => ({ name: value }),
+      ),
       h("td", { "data-count": id }),
-      field({ type: "checkbox", checked: ignored, "aria-label": `Ignore ${name}` }, ({ checked }) => ({ ignored: checked })),
+      field(
+        { type: "checkbox", checked: ignored, "aria-label": `Ignore ${name}` },
+        ({ checked }) => ({ ignored: checked }),
+      ),
       h("td", {}, button("Merge…", merge, { disabled: editor.classes.length < 2 })),
     );
   };
 
-  const add = () => saveAndShow("", { name: fresh.value }).then(() => (fresh.value = ""), showFailure);
-  const fresh = h("input", { ...nameField("New class", add), placeholder: "New class", autofocus: true });
-  const headings = ["Key", "Colour", "Name", "Boxes", "Ignore", ""].map((text) => h("th", {}, text));
+  const add = () =>
+    saveAndShow("", { name: fresh.value }).then(() => (fresh.value = ""), showFailure);
+  const fresh = h("input", {
+    ...nameField("New class", add),
+    placeholder: "New class",
+    autofocus: true,
+  });
+  const headings = ["Key", "Colour", "Name", "Boxes", "Ignore", ""].map((text) =>
+    h("th", {}, text),
+  );
   show();
   const dialog = openDialog({
     title: "Classes",
     body: [
       h("table", {}, h("thead", {}, h("tr", {}, headings)), rows),
       h("div", { class: "classes-new" }, fresh, button("Add", add)),
-      h("p", {}, "Photos that are already done teach nothing about a new class until they are marked done again."),
+      h(
+        "p",
+        {},
+        "Photos that are already done teach nothing about a new class until they are marked done again.",
+      ),
       h("p", {}, "Boxes of an ignored class mark places that neither train nor score the model."),
     ],
   });
@@ -92,6 +117,9 @@ function askToMerge(classes, id, count, merge) {
       h("p", {}, `“${name}” is the same thing as `, into),
       h("p", {}, `${boxes} predictions move to that class. A merge cannot be undone.`),
     ],
-    actions: [{ label: "Cancel" }, { label: "Merge", primary: true, run: () => merge(Number(into.value)) }],
+    actions: [
+      { label: "Cancel" },
+      { label: "Merge", primary: true, run: () => merge(Number(into.value)) },
+    ],
   });
 }

@@ -18,6 +18,8 @@ export async function openAsked(editor) {
 export function greetOnReturn(editor, viewport) {
   const leaving = () => ({ photoId: editor.photoId, surveyId: newestSurvey() });
   let left = editor.isShowing ? null : leaving();
+  // Gradio builds the tab at its first visit, when the tab's own button still has the keys.
+  viewport.focus({ preventScroll: true });
   new ResizeObserver(() => {
     if (!editor.isShowing) left ??= leaving();
     if (!editor.isShowing || !left) return;

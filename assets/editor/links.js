@@ -1,11 +1,8 @@
 /** Each photo's own address, and links to photos anywhere in the window. */
 
-export const photoLink = (photoId) => `/?photo=${photoId}`;
+import { showTab } from "../window/tabs.js";
 
-export function showTab(label) {
-  const tabs = document.querySelectorAll("#tabs > .tab-wrapper [role=tab]");
-  [...tabs].find((tab) => tab.textContent.trim() === label)?.click();
-}
+export const photoLink = (photoId) => `/?photo=${photoId}`;
 
 /** `[photoId, xyxy]` from a query such as `?photo=7&at=10,20,30,40`. Either may be null. */
 export function placeIn(query) {

@@ -3,6 +3,7 @@
 import { install as installClasses } from "../classes/index.js";
 import { install as installFindings } from "../findings/index.js";
 import { install as installWall } from "../wall/index.js";
+import { showTab } from "../window/tabs.js";
 import { fetchAhead } from "./ahead.js";
 import { get, request } from "./api.js";
 import { greetOnReturn, openAsked } from "./arrival.js";
@@ -13,7 +14,7 @@ import { Editor } from "./editor.js";
 import { Keys } from "./keys.js";
 import { Lane } from "./lane.js";
 import { Layer } from "./layer.js";
-import { followLinks, showTab } from "./links.js";
+import { followLinks } from "./links.js";
 import { showOverlay } from "./overlay.js";
 import { banners } from "./panels/banners.js";
 import { details } from "./panels/details.js";
@@ -80,6 +81,7 @@ function stage(editor, keys, viewport, pixels) {
     group: "Look",
     run: light.toggle,
   });
+  editor.addKey({ keys: [], shown: ["Alt+1–6"], label: "Go to a tab", group: "Review" });
   editor.addKey({ keys: ["?"], label: "This help", group: "Look", run: help });
   return h(
     "section",

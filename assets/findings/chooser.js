@@ -42,7 +42,10 @@ export async function chooseFinding({ title, seen, excluded }) {
       chosen = finding;
       dialog.close();
     };
-    const caption = [h("b", {}, titleOf(finding)), h("small", {}, `${photo.name} · ${finding.state}`)];
+    const caption = [
+      h("b", {}, titleOf(finding)),
+      h("small", {}, `${photo.name} · ${finding.state}`),
+    ];
     return h("button", { type: "button", onclick }, cropOf(photo.id, xyxy), caption);
   }
 

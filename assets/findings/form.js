@@ -12,10 +12,21 @@ export function detailsForm(details, judge) {
   const defects = h("div", { class: "choices defects" });
   const showDefects = (chosen) => {
     const names = [...new Set([...judge.defectTypes, chosen])];
-    fill(defects, radios("defect", names.map((name, i) => [name, name, i < 9 && i + 1]), chosen));
+    fill(
+      defects,
+      radios(
+        "defect",
+        names.map((name, i) => [name, name, i < 9 && i + 1]),
+        chosen,
+      ),
+    );
   };
   const editTypes = () => editDefectTypes(judge, () => showDefects(read().defect));
-  const severities = Object.entries(SEVERITY_KEYS).map(([key, level]) => [level, SEVERITIES[level], key]);
+  const severities = Object.entries(SEVERITY_KEYS).map(([key, level]) => [
+    level,
+    SEVERITIES[level],
+    key,
+  ]);
   const states = STATES.map((state) => [state, state]);
   const place = h("input", { class: "ls-input", maxlength: 100, value: details.place });
   const note = h("textarea", { class: "ls-input", rows: 2, maxlength: 4000 }, details.note);
@@ -23,8 +34,12 @@ export function detailsForm(details, judge) {
     "div",
     { class: "finding-form", onkeydown },
     group("Defect", defects),
-    group("Severity", h("div", { class: "choices" }, radios("severity", severities, details.severity))),
-    details.state && group("State", h("div", { class: "choices" }, radios("state", states, details.state))),
+    group(
+      "Severity",
+      h("div", { class: "choices" }, radios("severity", severities, details.severity)),
+    ),
+    details.state &&
+      group("State", h("div", { class: "choices" }, radios("state", states, details.state))),
     h("label", {}, "Mast or km", place),
     h("label", {}, "Note", note),
     button("Edit the list", editTypes, { class: "quiet edit-types" }),
@@ -38,7 +53,9 @@ export function detailsForm(details, judge) {
     }
     if (event.target.type !== "radio" || event.ctrlKey || event.metaKey) return;
     const key = /^(?:Digit|Numpad)(\d)$/.exec(event.code)?.[1] ?? event.key.toUpperCase();
-    const radio = [...element.querySelectorAll("[data-key]")].find((each) => each.dataset.key === key);
+    const radio = [...element.querySelectorAll("[data-key]")].find(
+      (each) => each.dataset.key === key,
+    );
     radio?.click();
     radio?.focus();
   }
@@ -63,13 +80,23 @@ function radios(name, choices, chosen) {
     const autofocus = checked && name === "defect";
     const radio = h("input", { type: "radio", name, value, checked, autofocus, "data-key": key });
     const kind = name === "severity" && label;
-    return h("label", { "data-kind": kind }, radio, h("span", {}, label), key && h("kbd", {}, `${key}`));
+    return h(
+      "label",
+      { "data-kind": kind },
+      radio,
+      h("span", {}, label),
+      key && h("kbd", {}, `${key}`),
+    );
   });
 }
 
 function editDefectTypes(judge, onSaved) {
   const lines = judge.defectTypes.join("\n");
-  const field = h("textarea", { class: "ls-input wide-field", rows: 9, "aria-label": "Types" }, lines);
+  const field = h(
+    "textarea",
+    { class: "ls-input wide-field", rows: 9, "aria-label": "Types" },
+    lines,
+  );
   const run = async () => {
     judge.defectTypes = await post("/defect-types", field.value.split("\n"));
     onSaved();

@@ -23,7 +23,9 @@ export function install(editor) {
   const toggleSound = (boxes) => judge.markSound(boxes, !boxes.every((box) => panel.isSound(box)));
   const onSelected = (run) => () => {
     const boxes = editor.selectedBoxes.map((box) => ({ ...box, photo_id: editor.photo.id }));
-    return boxes.length ? run(boxes) : toast("Select a box first. A prediction becomes one with Y.");
+    return boxes.length
+      ? run(boxes)
+      : toast("Select a box first. A prediction becomes one with Y.");
   };
   const keys = [
     ["G", "Flag a defect, or edit its finding", flagOrEdit],

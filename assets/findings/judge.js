@@ -28,7 +28,11 @@ export class Judge {
     const run = () => {
       const details = form.read();
       this.#last = { defect: details.defect, severity: details.severity };
-      saved = this.send("/findings", { box_ids: idsOf(boxes), details, one_insulator: same.checked });
+      saved = this.send("/findings", {
+        box_ids: idsOf(boxes),
+        details,
+        one_insulator: same.checked,
+      });
     };
     const dialog = openDialog({
       title: boxes.length > 1 ? `Flag ${plural(boxes.length, "box", "boxes")}` : "Flag a defect",

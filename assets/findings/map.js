@@ -12,7 +12,10 @@ export function attach({ element, watch }) {
   const numbers = (text) => text.split(",").map(Number);
   const pointOf = ({ clientX, clientY }) =>
     new DOMPoint(clientX, clientY).matrixTransform(svg().getScreenCTM().inverse());
-  const centre = () => ({ x: svg().viewBox.baseVal.width / 2, y: svg().viewBox.baseVal.height / 2 });
+  const centre = () => ({
+    x: svg().viewBox.baseVal.width / 2,
+    y: svg().viewBox.baseVal.height / 2,
+  });
   let moved = new DOMMatrix();
   let grabbed = null;
   let timer = 0;

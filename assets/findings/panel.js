@@ -37,7 +37,9 @@ export class Panel {
   }
 
   findingsOn(box) {
-    return this.#known.findings.filter(({ sightings }) => sightings.some((s) => s.box_id === box.id));
+    return this.#known.findings.filter(({ sightings }) =>
+      sightings.some((s) => s.box_id === box.id),
+    );
   }
 
   isSound(box) {
@@ -66,7 +68,10 @@ export class Panel {
     for (const finding of findings) {
       if (this.#here(finding).box_deleted && boxed.some(({ id }) => id === finding.id)) {
         const action = { label: "Open it", run: () => editFinding(this.#judge, finding) };
-        toast(`The box is deleted, but finding ${titleOf(finding)} stays.`, { tone: "warn", action });
+        toast(`The box is deleted, but finding ${titleOf(finding)} stays.`, {
+          tone: "warn",
+          action,
+        });
       }
     }
   }
@@ -85,7 +90,10 @@ export class Panel {
       for (const { box_id } of finding.sightings) badges.set(box_id, badge);
     }
     this.#editor.setBadges(badges);
-    fill(this.#list, known.findings.map((finding) => this.#row(finding)));
+    fill(
+      this.#list,
+      known.findings.map((finding) => this.#row(finding)),
+    );
   }
 
   #row(finding) {

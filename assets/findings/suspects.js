@@ -37,9 +37,15 @@ export function watchSuspects(wall) {
   function conclude({ job, pretrained }, worked, sortLater) {
     const sort = () => wall.reload().then(() => conclude({ job, pretrained }), showFailure);
     const fetchEncoder = () => follow(true).catch(showFailure);
-    const title = "Fetches facebook/dinov2-small from huggingface.co, once. No photo leaves this machine.";
+    const title =
+      "Fetches facebook/dinov2-small from huggingface.co, once. No photo leaves this machine.";
     say(
-      h("span", {}, (worked && troubleOf(job)) || `${ADVICE} ${CAUTIONS[pretrained ? "pretrained" : "detector"]}`),
+      h(
+        "span",
+        {},
+        (worked && troubleOf(job)) ||
+          `${ADVICE} ${CAUTIONS[pretrained ? "pretrained" : "detector"]}`,
+      ),
       sortLater && button("The order is ready: sort now", sort, { class: "primary" }),
       !pretrained && button("Download a better ordering (88 MB)", fetchEncoder, { title }),
     );
@@ -58,5 +64,7 @@ function watchUse(dialog) {
 
 function troubleOf({ phase, message, result: { problems } }) {
   if (phase === "failed" || phase === "interrupted") return message;
-  return problems?.length && `The crops of ${plural(problems.length, "photo")} come last. ${problems[0]}`;
+  return (
+    problems?.length && `The crops of ${plural(problems.length, "photo")} come last. ${problems[0]}`
+  );
 }

@@ -2,6 +2,7 @@
 
 import { get } from "../editor/api.js";
 import { showFailure } from "../editor/dom.js";
+import { showTab } from "../window/tabs.js";
 import { editFinding } from "./finding-dialog.js";
 import { connected } from "./index.js";
 
@@ -15,6 +16,8 @@ export function attach({ element, trigger }) {
       scrollTo(0, 0);
     }
     if (!finding) return;
+    // Edits go through the editor, which exists only once its tab has been shown.
+    if (!document.querySelector("#editor")) showTab("Review");
     const judge = await connected;
     const redraw = () => trigger("submit", { page: page() });
     const onSaved = (reply) => {

@@ -108,7 +108,14 @@ export class Grid {
     const { name, colour } = this.#hooks.classOf(item.class_id);
     const tile = h(
       "div",
-      { class: "wall-tile", role: "option", "data-id": item.id, title: item.photo_name, onclick, ondblclick: () => this.#hooks.open(item) },
+      {
+        class: "wall-tile",
+        role: "option",
+        "data-id": item.id,
+        title: item.photo_name,
+        onclick,
+        ondblclick: () => this.#hooks.open(item),
+      },
       h("div", { class: "wall-picture" }, framed(image, item)),
       h(
         "div",
@@ -129,7 +136,12 @@ function keyOf({ id, class_id, xyxy, score }) {
 /** The crop in its own proportions, with the box drawn on it. */
 function framed(image, { window: [left, top, right, bottom], xyxy: [x1, y1, x2, y2] }) {
   const [width, height] = [right - left, bottom - top];
-  const gaps = [(y1 - top) / height, (right - x2) / width, (bottom - y2) / height, (x1 - left) / width];
+  const gaps = [
+    (y1 - top) / height,
+    (right - x2) / width,
+    (bottom - y2) / height,
+    (x1 - left) / width,
+  ];
   return h(
     "div",
     { class: "wall-frame", style: `--shape: ${width / height}` },

@@ -4,7 +4,8 @@ export const KINDS = {
   proposal: {
     label: "Proposals",
     order: "surest first",
-    empty: "No proposal is waiting. They appear here as the model looks at photos that are not done.",
+    empty:
+      "No proposal is waiting. They appear here as the model looks at photos that are not done.",
   },
   false_alarm: {
     label: "False alarms",

@@ -59,7 +59,13 @@ export class Wall extends Emitter {
     const isSame = this.#page && kind === this.kind && survey === this.survey;
     this.kind = kind;
     this.survey = surveys.find(({ id }) => id === Number(survey))?.id ?? null;
-    const body = [this.#toolbar(surveys), this.notice, this.#empty, this.#grid.element, this.#footer];
+    const body = [
+      this.#toolbar(surveys),
+      this.notice,
+      this.#empty,
+      this.#grid.element,
+      this.#footer,
+    ];
     this.#dialog = openDialog({ title: "Crop wall", body, wide: true });
     this.#dialog.classList.add("wall");
     this.#dialog.addEventListener("keydown", (event) => this.#press(event));
@@ -73,7 +79,12 @@ export class Wall extends Emitter {
 
   async reload() {
     const asked = ++this.#asked;
-    const query = { kind: this.kind, survey: this.survey, class_id: this.#classId, limit: this.#limit };
+    const query = {
+      kind: this.kind,
+      survey: this.survey,
+      class_id: this.#classId,
+      limit: this.#limit,
+    };
     do {
       const page = await get("/wall", query);
       if (asked !== this.#asked) return;
@@ -102,8 +113,14 @@ export class Wall extends Emitter {
       choice("All surveys", surveys, this.survey, (id) => (this.survey = id)),
       choice("All classes", classes, this.#classId, (id) => (this.#classId = id)),
       this.#count,
-      button("−", this.#commandFor("-"), { title: "Smaller crops (−)", "aria-label": "Smaller crops" }),
-      button("+", this.#commandFor("+"), { title: "Larger crops (+)", "aria-label": "Larger crops" }),
+      button("−", this.#commandFor("-"), {
+        title: "Smaller crops (−)",
+        "aria-label": "Smaller crops",
+      }),
+      button("+", this.#commandFor("+"), {
+        title: "Larger crops (+)",
+        "aria-label": "Larger crops",
+      }),
     );
   }
 
@@ -139,15 +156,26 @@ export class Wall extends Emitter {
     const { total, pending, items } = this.#page ?? { pending: true, items: [] };
     const count = total?.toLocaleString("en") ?? `At least ${items.length}`;
     const summary = items.length ? `${count} in all, ${KINDS[this.kind].order}` : "";
-    this.#count.textContent = pending ? `Looking${pending > 1 ? ` at ${plural(pending, "more photo")}` : ""}…` : summary;
+    this.#count.textContent = pending
+      ? `Looking${pending > 1 ? ` at ${plural(pending, "more photo")}` : ""}…`
+      : summary;
     this.#empty.textContent = pending || items.length ? "" : KINDS[this.kind].empty;
   }
 
   #actions() {
     const answer = (op) => (items) =>
-      this.#edit(items.map(({ photo_id, xyxy, class_id }) => ({ op, id: newId(), photo_id, xyxy, class_id })));
+      this.#edit(
+        items.map(({ photo_id, xyxy, class_id }) => ({
+          op,
+          id: newId(),
+          photo_id,
+          xyxy,
+          class_id,
+        })),
+      );
     const remove = (items) => this.#edit(items.map(({ id }) => ({ op: "delete", id })));
-    if (KINDS[this.kind].boxes) return [...this.#boxActions, { key: "Del", label: "Delete", run: remove }];
+    if (KINDS[this.kind].boxes)
+      return [...this.#boxActions, { key: "Del", label: "Delete", run: remove }];
     return [
       { key: "Y", label: "Accept", run: answer("accept") },
       { key: "X", label: "Reject", run: answer("reject") },
@@ -156,7 +184,9 @@ export class Wall extends Emitter {
 
   #reclass(items, classId) {
     const opOf = ({ id, photo_id, xyxy }) =>
-      KINDS[this.kind].boxes ? { op: "reclass", id } : { op: "accept", id: newId(), photo_id, xyxy };
+      KINDS[this.kind].boxes
+        ? { op: "reclass", id }
+        : { op: "accept", id: newId(), photo_id, xyxy };
     return this.#edit(items.map((item) => ({ ...opOf(item), class_id: classId })));
   }
 
@@ -164,15 +194,23 @@ export class Wall extends Emitter {
     const { items, selection } = this.#grid;
     const keyed = (label, key, disabled = !items.length) =>
       button([label, h("kbd", {}, key)], () => this.#commandFor(key)(), { disabled });
-    const classes = this.#editor.classes.map(({ id, name }, i) => [id, i < 9 ? `${i + 1}  ${name}` : name]);
-    const onchange = ({ target }) => this.#act((chosen) => this.#reclass(chosen, Number(target.value)));
+    const classes = this.#editor.classes.map(({ id, name }, i) => [
+      id,
+      i < 9 ? `${i + 1}  ${name}` : name,
+    ]);
+    const onchange = ({ target }) =>
+      this.#act((chosen) => this.#reclass(chosen, Number(target.value)));
     const prompt = KINDS[this.kind].boxes ? "Change class" : "Accept as";
     const hint = "Click, Shift+click or Space to choose several";
     fill(
       this.#footer,
       this.#actions().map(({ label, key }) => keyed(label, key)),
       classes.length > 1 &&
-        h("select", { class: "ls-input", "aria-label": prompt, onchange }, options([["", prompt], ...classes])),
+        h(
+          "select",
+          { class: "ls-input", "aria-label": prompt, onchange },
+          options([["", prompt], ...classes]),
+        ),
       keyed("Open photo", "Enter"),
       h("span", { class: "wall-hint" }, selection.size ? `${selection.size} chosen` : hint),
       keyed(`Choose all ${items.length}`, "Ctrl+A"),
@@ -207,7 +245,9 @@ export class Wall extends Emitter {
       "Ctrl+Z": () => this.#exclusively(() => undo(this.#editor)),
       "Ctrl+Shift+Z": () => this.#exclusively(() => redo(this.#editor)),
       Enter: () => grid.items.length && this.#jumpTo(grid.items[grid.selection.cursor]),
-      Esc: grid.selection.size ? () => grid.choose((selection) => selection.reset(grid.items.length)) : null,
+      Esc: grid.selection.size
+        ? () => grid.choose((selection) => selection.reset(grid.items.length))
+        : null,
       C: () => this.#dialog.close(),
     }[chord];
   }
@@ -241,7 +281,10 @@ export class Wall extends Emitter {
   }
 
   async #edit(ops) {
-    const { action, refused } = await this.#editor.send("/edits", { ops, base: this.#page.revision });
+    const { action, refused } = await this.#editor.send("/edits", {
+      ops,
+      base: this.#page.revision,
+    });
     if (!refused) toast(`You ${action}.`, { tone: "good" });
   }
 

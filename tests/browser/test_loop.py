@@ -27,7 +27,6 @@ def test_import_correct_restart_weather_retrain_and_predict(
 
     page.goto(server.url)
     folder = page.locator("#photos-path input")
-    expect(folder).not_to_have_value("", timeout=PATIENCE)
     folder.fill(str(tmp_path / "flight"))
     page.get_by_role("button", name="Import this folder").click()
     page.get_by_text(f"Added {PHOTOS} photos and 45 boxes").wait_for()

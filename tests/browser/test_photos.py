@@ -25,7 +25,6 @@ def test_import_relink_drop_export_and_remove(page, server, project, tmp_path):
     def await_summary(text):
         expect(summary).to_contain_text(text, timeout=PATIENCE_MS)
 
-    expect(path).not_to_have_value("", timeout=PATIENCE_MS)
     browse(flight)
     page.get_by_role("button", name="Import this folder").click()
     await_summary("Added 3 photos and 6 boxes.")

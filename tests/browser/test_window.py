@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import psutil
+from playwright.sync_api import expect
 from sqlalchemy import select, update
 
 from annotator.workflows.findings.flagging import Details, flag
@@ -71,6 +72,23 @@ def test_a_colleague_signs_in_edits_and_visits_every_tab(project, page, offline,
 
     page.get_by_role("button", name="Sign out").click()
     page.wait_for_selector("input[type=password]")
+
+
+def test_the_keyboard_reaches_every_tab_and_review_has_the_keys_at_once(project, server, page):
+    page.goto(server.start().url)
+    page.wait_for_selector("#photos-browser .trail")
+    add_photos(project, 2, status="new")
+    page.keyboard.press("Alt+2")
+    page.wait_for_selector("#editor[data-photo='1'][data-view=sharp]")
+    page.keyboard.press("Enter")
+    page.wait_for_selector("#editor[data-photo='2']")
+
+    page.keyboard.press("Alt+6")
+    page.get_by_label("State").focus()
+    expect(page.get_by_role("option", name="Dismissed")).to_be_visible()
+    page.keyboard.press("Tab")
+    expect(page.get_by_role("option", name="High")).to_be_visible()
+    expect(page.get_by_role("listbox")).to_have_count(1)
 
 
 def assert_no_torch(process):

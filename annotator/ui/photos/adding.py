@@ -7,6 +7,7 @@ from typing import Any
 
 import gradio as gr
 
+from annotator.errors import WorkflowError
 from annotator.jobs.job import Work
 from annotator.jobs.workers import start_job
 from annotator.templates import render
@@ -66,7 +67,7 @@ def build(page: Page) -> None:
 
 def _browser(page: Page) -> gr.Textbox:
     path = gr.Textbox(
-        "",
+        str(next(iter(places(page.folders)), "")),
         label="Folder",
         container=False,
         max_lines=1,
@@ -87,10 +88,14 @@ def _browser(page: Page) -> gr.Textbox:
     def enter(event: gr.EventData) -> tuple[str, str]:
         return show(event.folder)
 
-    def open_once(text: str) -> Any:
-        return gr.skip() if text else show("")
+    def list_only(text: str) -> Any:
+        """The field is left alone, as somebody may be typing in it."""
+        try:
+            return show(text)[1]
+        except (WorkflowError, OSError):
+            return gr.skip()
 
-    page.on_show(open_once, path, [path, listing])
+    page.on_show(list_only, path, listing)
     path.submit(plainly(show), path, [path, listing], show_progress="hidden")
     listing.click(plainly(enter), None, [path, listing], **LIVE)
     return path

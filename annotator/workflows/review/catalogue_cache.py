@@ -1,6 +1,7 @@
 """Each open project's one catalogue, and its copy in the cache, which spares a restart the work."""
 
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -10,6 +11,7 @@ from zipfile import BadZipFile
 import numpy as np
 from sqlalchemy import Connection, select
 
+from annotator.errors import EXPECTED, MACHINE_FAULTS
 from annotator.workflows.review.catalogue import PREDICTION_NUMBER, Catalogue, Seen
 from storage.files import replacing
 from storage.project import Project
@@ -20,6 +22,9 @@ from storage.schema.photos import photos
 # The number goes up whenever an array changes its meaning.
 FILE_NAME = "catalogue-1.npz"
 SAVE_AFTER_PHOTOS = 2000
+_IDLE_SECONDS = 3
+# Between two slices of work, for the reviewer's own requests.
+_PAUSE_SECONDS = 0.05
 
 _catalogues: WeakKeyDictionary[Project, Catalogue] = WeakKeyDictionary()
 _lock = threading.Lock()
@@ -37,6 +42,20 @@ def catalogue_of(project: Project) -> Iterator[tuple[Catalogue, Connection]]:
         yield catalogue, db
         if catalogue.unsaved >= SAVE_AFTER_PHOTOS:
             _save(file, db, catalogue)
+
+
+def measure_ahead(project: Project) -> None:
+    """For a thread of the server: after a change of model, filters then need not wait."""
+    while True:
+        time.sleep(_PAUSE_SECONDS if measure_some(project) else _IDLE_SECONDS)
+
+
+def measure_some(project: Project) -> int:
+    """One slice of the photos that are out of date. Returns how many are left."""
+    # A request will meet the same failure, and can tell of it.
+    with suppress(*EXPECTED, *MACHINE_FAULTS), catalogue_of(project) as (catalogue, db):
+        return catalogue.refresh(db, np.flatnonzero(catalogue.stale), seconds=0)
+    return 0
 
 
 def _save(file: Path, db: Connection, catalogue: Catalogue) -> None:

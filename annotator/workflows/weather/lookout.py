@@ -2,20 +2,26 @@
 
 import multiprocessing
 import threading
+from dataclasses import replace
 from functools import cache, partial
 from multiprocessing.connection import Connection
 
+import cv2
 import numpy as np
 
 from annotator.errors import WorkflowError
 from annotator.jobs.job import Result
 from annotator.jobs.progress import Progress
 from annotator.jobs.workers import await_job, job_state, start_job
+from annotator.workflows.models import card_of
 from annotator.workflows.runtimes import open_detector
+from annotator.workflows.weather.previews import View
 from detector.boxes import Boxes
 from detector.inference.detector import Detector, Source
-from detector.scale import whole_photo_scale
+from detector.scale import WorkingScale
+from detector.weather import WeatherMix
 from storage.models import Model
+from storage.photos.decode import reduced_size
 from storage.project import Project
 
 JOB = "weather-previews"
@@ -29,14 +35,16 @@ class Lookout:
         self._line: Connection | None = None
         self._turn = threading.Lock()
 
-    def predict(self, model: Model, pictures: list[np.ndarray]) -> list[Boxes]:
-        """Pictures of one size, as they are: no reduction. Only what reaches the threshold."""
+    def predict(self, model: Model, view: View, mix: WeatherMix) -> list[Boxes]:
+        """For each preview, in its own pixels, what reaches the threshold."""
+        pictures = list(view.previews(mix).values())
+        passes = card_of(self._project, model).scale.reductions_for(view.photo.size_wh)
         with self._turn:
             # The worker may have gone for want of work, so one silence is no failure.
             for _ in range(2):
                 line = self._line = self._line or self._start()
                 try:
-                    line.send((model, pictures))
+                    line.send((model, pictures, view.reduction, passes))
                     return line.recv()
                 except (EOFError, OSError):
                     line.close()
@@ -60,19 +68,23 @@ def lookout_of(project: Project) -> Lookout:
 def _answer(project: Project, *, line: Connection, progress: Progress) -> Result:
     loaded, detector = None, None
     while line.poll(WARM_SECONDS):
-        model, pictures = line.recv()
+        model, *previews = line.recv()
         if not detector or model != loaded:
             loaded, detector = model, open_detector(project, model, "brief")
-        line.send([boxes[boxes.scores >= model.threshold] for boxes in _look(detector, pictures)])
+        line.send([boxes[boxes.scores >= model.threshold] for boxes in _look(detector, *previews)])
     return {}
 
 
-def _look(detector: Detector, pictures: list[np.ndarray]) -> list[Boxes]:
+def _look(
+    detector: Detector, pictures: list[np.ndarray], reduction: float, passes: tuple[float, ...]
+) -> list[Boxes]:
+    """In the passes that the model makes over the whole photo, so that it finds the same."""
     height, width = pictures[0].shape[:2]
-    detector.scale = whole_photo_scale([(width, height)], max(width, height))
-    sources = [Source(None, (width, height), partial(_as_it_is, each)) for each in pictures]
-    return [found for _, found in detector.stream(sources) if isinstance(found, Boxes)]
+    size_wh = round(width * reduction), round(height * reduction)
+    detector.scale = WorkingScale(passes={max(size_wh): passes})
 
+    def read(pixels: np.ndarray, wanted: float) -> np.ndarray:
+        return cv2.resize(pixels, reduced_size(size_wh, wanted), interpolation=cv2.INTER_AREA)
 
-def _as_it_is(pixels: np.ndarray, _reduction: float) -> np.ndarray:
-    return pixels
+    results = detector.stream(Source(None, size_wh, partial(read, each)) for each in pictures)
+    return [replace(b, xyxy=b.xyxy / reduction) for _, b in results if isinstance(b, Boxes)]

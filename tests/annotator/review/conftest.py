@@ -7,7 +7,7 @@ from tests.review_window import Window, review_client
 @pytest.fixture
 def client(project, monkeypatch):
     # These tests store predictions themselves, so no worker need start.
-    monkeypatch.setattr("annotator.workflows.lookahead.start_job", lambda *_: None)
+    monkeypatch.setattr("annotator.workflows.lookahead.ensure_job", lambda *_: None)
     with review_client(project) as opened:
         yield opened
 

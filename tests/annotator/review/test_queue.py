@@ -6,7 +6,7 @@ import pytest
 from sqlalchemy import delete
 
 from annotator.workflows.likeness import signatures_of
-from annotator.workflows.review.catalogue_cache import FILE_NAME, catalogue_of
+from annotator.workflows.review.catalogue_cache import FILE_NAME, catalogue_of, measure_some
 from annotator.workflows.review.queue import Filter, queued_ids
 from storage.models import set_threshold
 from storage.predictions import store_predictions
@@ -93,6 +93,14 @@ def test_a_large_project_is_measured_over_several_requests(model, ann, monkeypat
         # A bulk change must not stop at the photos measured so far.
         sent = ann.send("/queue/status", status="returned", filter={"verdict": "miss"})
     assert sent["photo_ids"] == [2]
+
+
+def test_photos_measured_ahead_leave_a_filter_nothing_to_do(project, model, ann, monkeypatch):
+    monkeypatch.setattr("annotator.workflows.review.queue.PATIENCE_SECONDS", 0)
+    monkeypatch.setattr("annotator.workflows.review.catalogue.PHOTOS_AT_ONCE", 2)
+    assert [measure_some(project) for _ in range(3)] == [4, 2, 0]
+    page = ann.get("/queue", verdict="miss")
+    assert (page["pending"], page["total"]) == (0, 1)
 
 
 def test_a_restart_takes_up_the_cached_catalogue_unless_the_database_went_back(

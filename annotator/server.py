@@ -41,7 +41,6 @@ class Team:
 def create_app(project: Project, team: Team | None = None) -> FastAPI:
     app = FastAPI(docs_url=None, redoc_url=None, openapi_url=None)
     app.state.project = project
-    app.state.folders = team.folders if team else ANYWHERE
     for router in ROUTERS:
         app.include_router(router)
     for kind in (*EXPECTED, *MACHINE_FAULTS):
@@ -90,7 +89,7 @@ class _Server(uvicorn.Server):
 
 def _mount_window(app: FastAPI, project: Project, team: Team | None) -> None:
     gate = GradioGate(project.cache / "transfers")
-    window = Window(project, app.state.folders, logins=team is not None)
+    window = Window(project, team.folders if team else ANYWHERE, logins=team is not None)
 
     async def choose_opening_tab(request: Request) -> None:
         if request.scope["path"] == "/":

@@ -18,7 +18,6 @@ P = ParamSpec("P")
 R = TypeVar("R")
 
 TRUTH_BLUE = "#2f7df6"
-PREDICTION_RED = "#ef4444"
 SERIES_COLOURS = ("#0d9488", "#d97706", "#7c3aed", "#db2777", "#65a30d", "#64748b")
 
 QUIET: dict[str, Any] = {"show_progress": "hidden"}

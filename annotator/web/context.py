@@ -5,21 +5,15 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 
-from annotator.folders import Folders
 from storage.project import Project
 
 
-# These are async only so that FastAPI spends no thread on them.
+# Async only so that FastAPI spends no thread on them.
 async def _project(request: Request) -> Project:
     return request.app.state.project
 
 
-async def _folders(request: Request) -> Folders:
-    return request.app.state.folders
-
-
 OpenProject = Annotated[Project, Depends(_project)]
-Browsable = Annotated[Folders, Depends(_folders)]
 
 
 def author_of(request: Request, claimed: str | None = None) -> str:

@@ -9,10 +9,6 @@ export class Selection {
   /** For a list with new contents. The cursor stays, so that deciding one brings up the next. */
   reset(length) {
     this.#chosen.clear();
-    this.resize(length);
-  }
-
-  resize(length) {
     this.#length = length;
     this.moveTo(this.cursor);
   }

@@ -119,7 +119,7 @@ def test_the_latest_wish_is_served_first_and_an_unreadable_one_is_passed_over(
 ):
     photos = add_photos(project, 5)
     Path(photos[2].path).unlink()
-    monkeypatch.setattr(lookahead, "start_job", lambda *_: None)
+    monkeypatch.setattr(lookahead, "ensure_job", lambda *_: None)
     lookahead.predict_first(project, [1, 2])
     lookahead.predict_first(project, [4, 3])
     seen = []

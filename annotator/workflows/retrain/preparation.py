@@ -21,6 +21,7 @@ from detector.hardware import choose_device
 from detector.modelfile import load_model
 from detector.networks.network import Network
 from detector.networks.transfer import transfer
+from detector.training.patches import Patch
 from detector.training.pictures import PictureMaker
 from detector.training.recipe import RECIPES
 from detector.training.trainer import Trainer
@@ -64,11 +65,8 @@ def prepare(project: Project, run: Run, clock: Clock, progress: Progress) -> Pre
         run.save(project)
 
     training = [replace(e, truth=in_outputs(e.truth, plan.class_ids)) for e in snapshot.training]
-    rationed = clock.rationed(progress, _DECODING_SHARE)
-    by_photo = cut_patches(project, training, plan.scale, plan.picture_side, rationed)
+    by_photo = _cut(project, training, plan, clock.rationed(progress, _DECODING_SHARE))
     patches = [patch for own in by_photo.values() for patch in own]
-    if not patches:
-        raise WorkflowError("None of the done photos could be read; is their drive plugged in?")
     drop_other_patches(project, patches)
     run.training_photos = len(by_photo)
 
@@ -101,6 +99,14 @@ def prepare(project: Project, run: Run, clock: Clock, progress: Progress) -> Pre
     )
     cut = [example for example in training if example.photo.id in by_photo]
     return Prepared(plan, card, trainer, watch, cut, len(patches), validation)
+
+
+def _cut(
+    project: Project, training: list[Example], plan: Plan, progress: Progress
+) -> dict[int, list[Patch]]:
+    if by_photo := cut_patches(project, training, plan.scale, plan.picture_side, progress):
+        return by_photo
+    raise WorkflowError("None of the done photos could be read; is their drive plugged in?")
 
 
 def _affordable(validation: list[Example], seconds_per_photo: float, clock: Clock) -> list[Example]:

@@ -8,6 +8,7 @@ import argparse
 import json
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -20,19 +21,19 @@ from annotator.demo.insulators import GLASSES, Look, Make, draw_insulator, draw_
 from annotator.demo.scene import render_scene
 from annotator.jobs.progress import SILENT
 from annotator.workflows.importing import import_photos
-from annotator.workflows.models import resolve_model, write_model
+from annotator.workflows.models import add_model_file, resolve_model, write_model
+from annotator.workflows.promotion import judge_new_model
 from annotator.workflows.retrain.runs import SCRATCH, Settings
 from annotator.workflows.retrain.snapshot import Example, take_snapshot
 from annotator.workflows.retrain.training import retrain
 from detector.boxes import areas, intersections
-from detector.scale import choose_scale
+from detector.scale import WorkingScale, choose_scale
 from storage.project import Project
 
 SCENES = 24
 SCENE_WH = (3600, 2700)
 # Lower seeds are the demo's and the benchmarks'.
 FIRST_SEED = 1000
-COPIES = 2
 STEELS = ((38, 30, 32), (74, 52, 50), (120, 86, 72), (30, 34, 44), (150, 156, 164), (225, 225, 228))
 DESCRIPTION = (
     "Trained from scratch on CPLID's training photos (Tao et al. 2018, labelled by Wang Zi-Hao), "
@@ -130,6 +131,18 @@ def with_insulator(
     return drawn, box
 
 
+def publish(project: Project, name: str, real: list[Example], out: Path) -> None:
+    """With the real photos' scale, and the threshold and validation scores that go with it."""
+    # Any other camera is a stranger's, whatever size the scenes were rendered at.
+    own = choose_scale((each.photo.size_wh, each.truth.boxes.xyxy) for each in real)
+    # The short synthetic boxes keep the training pictures smaller than the longest real ones.
+    passes = {side: (fine, 2 * fine) for side, (fine, *_) in own.passes.items()}
+    write_model(project, resolve_model(project, name), out, scale=WorkingScale(passes=passes))
+    rescaled = add_model_file(project, out)
+    judge_new_model(project, rescaled)
+    write_model(project, rescaled, out, description=DESCRIPTION)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cplid_train", type=Path)
@@ -147,22 +160,14 @@ def main() -> None:
         synthetic.mkdir()
         with ThreadPoolExecutor() as pool:
             list(pool.map(partial(write_scene, synthetic), range(SCENES)))
-            sources = real.training * COPIES
-            list(pool.map(partial(write_copy, project, synthetic), range(len(sources)), sources))
+            list(pool.map(partial(write_copy, project, synthetic), count(), real.training))
         import_photos(project, [synthetic], split="train")
 
         settings = Settings(
             minutes=options.minutes, size=options.size, start=options.start, recipe="general"
         )
         outcome = retrain(project, settings)
-        write_model(
-            project,
-            resolve_model(project, outcome["name"]),
-            options.out,
-            description=DESCRIPTION,
-            # Any other camera is a stranger's, whatever size the scenes were rendered at.
-            scale=choose_scale((e.photo.size_wh, e.truth.boxes.xyxy) for e in real.training),
-        )
+        publish(project, outcome["name"], real.training, options.out)
         print((project.folder / "runs" / "0001" / "run.json").read_text())
         project.close()
 

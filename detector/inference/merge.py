@@ -15,7 +15,7 @@ SAME_OBJECT_IOU = 0.6
 VOTING_IOU = 0.7
 
 # In pixels of the finer of two passes: an object shorter than this is that pass's to find.
-FINE_ENOUGH = 256
+FINE_ENOUGH = 192
 OUT_OF_ITS_RANGE = 0.2
 FRAGMENT_INSIDE = 0.8
 

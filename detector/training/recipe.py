@@ -53,7 +53,7 @@ RECIPES: dict[RecipeName, Recipe] = {
         learning_rate=0.003,
         fine_tuning_rate=0.002,
         weight_decay=0.05,
-        variety=Variety(zoom=(0.2, 1.45), stretch=0.2, hue=0.04, false_colour=0.45, upright=False),
+        variety=Variety(zoom=(0.2, 1.2), stretch=0.2, hue=0.04, false_colour=0.45, upright=False),
     ),
     "c5ls-paper": _PAPERS.model_copy(update={"batch": 8}),
     "sr-yolo-paper": _PAPERS.model_copy(update={"batch": 16}),

@@ -87,7 +87,12 @@ def job_status(state: JobState) -> str:
 
 def figure(title: str, x_title: str = "", y_title: str = "", height: int | None = 280) -> go.Figure:
     """An empty plot that reads well in light and dark. Escape users' text before adding it."""
-    grid = {"gridcolor": "rgba(128,128,128,.2)", "zeroline": False, "automargin": True}
+    grid = {
+        "gridcolor": "rgba(128,128,128,.2)",
+        "zeroline": False,
+        "automargin": True,
+        "ticklabelstandoff": 5,
+    }
     return go.Figure(
         layout={
             "template": "none",

@@ -6,6 +6,7 @@ from annotator.ui.previews import heading
 from annotator.ui.scoreboard import score_table
 from annotator.workflows.models import activate
 from annotator.workflows.weather import save_mix, saved_mix, scores
+from annotator.workflows.weather.lookout import detect_in_previews
 from annotator.workflows.weather.previews import PREVIEW_WH, open_view
 from detector.inference.detector import Detector
 from detector.weather import WeatherMix
@@ -50,6 +51,18 @@ def test_a_slider_changes_only_its_conditions_and_a_reroll_all(project):
 
     assert changed(view.previews(WeatherMix(rain=0.9))) == ["Rain", "Rain + fog"]
     assert changed(view.rerolled().previews(WeatherMix())) == WeatherMix().conditions
+
+
+@pytest.mark.parametrize(
+    ("passes", "widths"), [((4, 8), [384, 192]), ((1, 8), [384, 192]), ((1, 2), [384])]
+)
+def test_a_preview_is_predicted_in_the_models_passes_but_never_enlarged(passes, widths):
+    picture = np.zeros((320, 384, 3), np.uint8)
+    picture[100:120, 40:120] = 255
+    detector = Detector(runtime := BarFinder(), NATIVE)
+    (found,) = detect_in_previews(detector, [picture], 4, passes)
+    assert [shape[2] for shape in runtime.shapes] == widths
+    np.testing.assert_allclose(found.xyxy, [[40, 100, 120, 120]])
 
 
 def test_any_project_has_something_to_show_or_says_why_not(project):

@@ -71,17 +71,20 @@ def _answer(project: Project, *, line: Connection, progress: Progress) -> Result
         model, *previews = line.recv()
         if not detector or model != loaded:
             loaded, detector = model, open_detector(project, model, "brief")
-        line.send([boxes[boxes.scores >= model.threshold] for boxes in _look(detector, *previews)])
+        found = detect_in_previews(detector, *previews)
+        line.send([boxes[boxes.scores >= model.threshold] for boxes in found])
     return {}
 
 
-def _look(
+def detect_in_previews(
     detector: Detector, pictures: list[np.ndarray], reduction: float, passes: tuple[float, ...]
 ) -> list[Boxes]:
     """In the passes that the model makes over the whole photo, so that it finds the same."""
     height, width = pictures[0].shape[:2]
     size_wh = round(width * reduction), round(height * reduction)
-    detector.scale = WorkingScale(passes={max(size_wh): passes})
+    # An enlarged preview is a blur, in which a model sees things that the photo does not hold.
+    possible = sorted({max(each, reduction) for each in passes})
+    detector.scale = WorkingScale(passes={max(size_wh): tuple(possible)})
 
     def read(pixels: np.ndarray, wanted: float) -> np.ndarray:
         return cv2.resize(pixels, reduced_size(size_wh, wanted), interpolation=cv2.INTER_AREA)

@@ -42,6 +42,13 @@ def test_places_hold_every_box_at_the_working_scale(project):
     assert view.moved_on().moved_on().place is view.place
 
 
+def test_held_out_photos_have_no_say_in_the_previews_scale(project):
+    photo = add_photo(project, [[0, 0, 352, 88]], size_wh=(3200, 2400), split="train")
+    for split in ("val", "test"):
+        add_photo(project, [[0, 0, 88, 22]], size_wh=(3200, 2400), split=split)
+    assert open_view(project, photo.id).reduction == 4
+
+
 def test_a_slider_changes_only_its_conditions_and_a_reroll_all(project):
     view = open_view(project, add_photos(project, 1)[0].id)
     before = view.previews(WeatherMix())

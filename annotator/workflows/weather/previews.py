@@ -102,7 +102,7 @@ def _proposed(db: Connection, photo: Photo, model: Model | None) -> np.ndarray:
 
 
 def _training_reduction(db: Connection, photo: Photo) -> float | None:
-    sample = done_sample(db, SCALE_PHOTOS)
+    sample = [each for each in done_sample(db, SCALE_PHOTOS) if each.split in (None, "train")]
     truths = truths_of(db, [each.id for each in sample])
     labelled = [(each.size_wh, truths[each.id].boxes.xyxy) for each in sample]
     if not any(len(xyxy) for _, xyxy in labelled):

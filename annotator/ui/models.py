@@ -197,5 +197,6 @@ def _facts(project: Project, model: Model) -> str:
         f"has learnt from {len(card.seen):,} photos",
         f"added {model.created_at:%Y-%m-%d}",
     )
-    lines = (" · ".join(facts), card.description)
-    return "".join(f'<p class="muted">{escape(line)}</p>' for line in lines if line)
+    whole = " · ".join(f'<span class="fact">{escape(fact)}</span>' for fact in facts)
+    lines = (whole, escape(card.description))
+    return "".join(f'<p class="muted">{line}</p>' for line in lines if line)

@@ -91,14 +91,14 @@ def figure(title: str, x_title: str = "", y_title: str = "", height: int | None 
         "gridcolor": "rgba(128,128,128,.2)",
         "zeroline": False,
         "automargin": True,
-        "ticklabelstandoff": 5,
+        "ticklabelstandoff": 4,
     }
     return go.Figure(
         layout={
             "template": "none",
             "title": {"text": title, "x": 0.02, "font": {"size": 14}},
             "height": height,
-            "margin": {"l": 48, "r": 12, "t": 40, "b": 40},
+            "margin": {"l": 60, "r": 12, "t": 40, "b": 50},
             "paper_bgcolor": "rgba(0,0,0,0)",
             "plot_bgcolor": "rgba(0,0,0,0)",
             "font": {"color": "#7b8594", "size": 12},

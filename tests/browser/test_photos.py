@@ -16,16 +16,12 @@ def test_import_relink_drop_export_and_remove(page, server, project, tmp_path):
     page.goto(server.start().url)
     path, summary = page.locator("#photos-path input"), page.locator("#photos-job")
 
-    def browse(folder):
-        path.fill(str(folder.parent))
-        path.press("Enter")
-        page.locator("#photos-browser .inside").get_by_text(folder.name, exact=True).click()
-        expect(path).to_have_value(str(folder), timeout=PATIENCE_MS)
-
     def await_summary(text):
         expect(summary).to_contain_text(text, timeout=PATIENCE_MS)
 
-    browse(flight)
+    path.fill(str(flight.parent))
+    page.locator("#photos-browser .inside").get_by_text(flight.name, exact=True).click()
+    expect(path).to_have_value(str(flight), timeout=PATIENCE_MS)
     page.get_by_role("button", name="Import this folder").click()
     await_summary("Added 3 photos and 6 boxes.")
     expect(summary.locator("dt")).to_contain_text(f"{MARKUP}.jpg")
@@ -34,7 +30,9 @@ def test_import_relink_drop_export_and_remove(page, server, project, tmp_path):
 
     moved = flight.parent / "moved"
     shutil.move(flight, moved)
-    browse(moved)
+    path.fill(f'"{moved}"')
+    path.press("Enter")
+    expect(path).to_have_value(str(moved), timeout=PATIENCE_MS)
     page.get_by_role("button", name="Relink moved photos").click()
     await_summary("Relinked 3 photos")
 

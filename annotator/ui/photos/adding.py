@@ -33,13 +33,13 @@ def build(page: Page) -> None:
             gr.HTML("<h2>Import a folder</h2>")
             path = _browser(page)
             with gr.Row(elem_classes="photos-buttons"):
-                take = gr.Button("Import this folder", variant="primary", scale=0, min_width=180)
-                find = gr.Button("Relink moved photos", scale=0, min_width=190)
+                take = gr.Button("Import this folder", variant="primary", scale=0)
+                find = gr.Button("Relink moved photos", scale=0)
         with gr.Column(scale=2, min_width=320, elem_classes="photos-card"):
             gr.HTML("<h2>Or drop photos, labels and zips</h2>")
             dropped = gr.File(file_count="multiple", show_label=False, elem_id="photos-drop")
             with gr.Row(elem_classes="photos-buttons"):
-                demo = gr.Button("Add the demo survey", scale=0, min_width=190)
+                demo = gr.Button("Add the demo survey", scale=0)
                 gr.HTML('<p class="muted">A rendered railway line, to try everything on.</p>')
     settings = _settings()
 
@@ -95,7 +95,7 @@ def _browser(page: Page) -> gr.Textbox:
         except (WorkflowError, OSError):
             return gr.skip()
 
-    page.on_show(list_only, path, listing)
+    gr.on([page.tab.select, path.change], plainly(list_only), path, listing, **LIVE)
     path.submit(plainly(show), path, [path, listing], show_progress="hidden")
     listing.click(plainly(enter), None, [path, listing], **LIVE)
     return path

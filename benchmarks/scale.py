@@ -232,7 +232,8 @@ def main() -> None:
         for folder, size in zip(folders, SIZES, strict=True):
             if not folder.exists():
                 make_project(folder, size)
-        for kind, repeats in ((reviewing, 21), (tabs, 5)):
+        # In the first round, a new project's predictions are still being matched with its boxes.
+        for kind, repeats in ((reviewing, 21), (reviewing, 21), (tabs, 5)):
             if kind.__name__ in arguments.parts:
                 with serving(folders[0]) as small, serving(folders[1]) as large:
                     compare(kind, [small, large], repeats)

@@ -1,5 +1,6 @@
 """From file to boxes: Lineside beside SAHI and `YOLO.predict`, with the same weights."""
 
+import statistics
 import subprocess
 import time
 from collections.abc import Callable
@@ -47,9 +48,10 @@ def main() -> None:
     parser.add_argument("--model", default="starter", help="a model file, for insulators")
     parser.add_argument("--thermal-model", help="a model file for hit-uav; else one is trained")
     parser.add_argument("--no-native", action="store_true", help="leave out the slowest peer")
+    parser.add_argument("--rounds", type=int, default=3, help="the median of them counts")
     args = parser.parse_args()
     with scratch() as folder:
-        race = partial(compare_on, folder, native=not args.no_native)
+        race = partial(compare_on, folder, native=not args.no_native, rounds=args.rounds)
         if "composite" in args.parts and (cplid := data_set(args.data, "cplid/test")):
             survey = args.composite or make_composite(cplid, folder / "survey", args.photos, seed=2)
             race("Composite survey", survey, args.model)
@@ -62,7 +64,9 @@ def main() -> None:
             peak_memory(folder)
 
 
-def compare_on(folder: Path, title: str, source: Path, model_name: str, *, native: bool) -> None:
+def compare_on(
+    folder: Path, title: str, source: Path, model_name: str, *, native: bool, rounds: int
+) -> None:
     project = Project(folder / title.replace("/", "-"))
     import_photos(project, [source], ignore=["DontCare"] if "hit-uav" in title else [])
     model = resolve_model(project, model_name)
@@ -88,11 +92,13 @@ def compare_on(folder: Path, title: str, source: Path, model_name: str, *, nativ
         # The run before has warmed it up.
         runs["SAHI at native size"] = partial(run_peer, peers.sahi_native, photos, warm_up=False)
 
-    results = {name: run() for name, run in runs.items()}
-    our_time = next(iter(results.values()))[0]
+    # They take turns, so that any drift of the machine falls on all.
+    results = [{name: run() for name, run in runs.items()} for _ in range(rounds)]
+    times = {name: statistics.median(each[name][0] for each in results) for name in runs}
+    our_time = next(iter(times.values()))
     rows = []
-    for name, (took, found) in results.items():
-        scores = score(found, [truths[photo.id] for photo in photos])
+    for name, took in times.items():
+        scores = score(results[0][name][1], [truths[photo.id] for photo in photos])
         maps = [f"{each:.3f}" if scores.boxes else "" for each in (scores.map50, scores.map50_95)]
         rows.append([name, 1000 * took / len(photos), f"{took / our_time:.1f}x", *maps])
     print_table(

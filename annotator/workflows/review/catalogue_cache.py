@@ -23,7 +23,8 @@ from storage.schema.photos import photos
 FILE_NAME = "catalogue-1.npz"
 SAVE_AFTER_PHOTOS = 2000
 _IDLE_SECONDS = 3
-# Between two slices of work, for the reviewer's own requests.
+# A request may have to wait for one slice of the work ahead, so slices are thin and far apart.
+SLICE_PHOTOS = 200
 _PAUSE_SECONDS = 0.05
 
 _catalogues: WeakKeyDictionary[Project, Catalogue] = WeakKeyDictionary()
@@ -54,7 +55,8 @@ def measure_some(project: Project) -> int:
     """One slice of the photos that are out of date. Returns how many are left."""
     # A request will meet the same failure, and can tell of it.
     with suppress(*EXPECTED, *MACHINE_FAULTS), catalogue_of(project) as (catalogue, db):
-        return catalogue.refresh(db, np.flatnonzero(catalogue.stale), seconds=0)
+        catalogue.refresh(db, np.flatnonzero(catalogue.stale)[:SLICE_PHOTOS])
+        return int(catalogue.stale.sum())
     return 0
 
 

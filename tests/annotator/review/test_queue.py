@@ -97,7 +97,7 @@ def test_a_large_project_is_measured_over_several_requests(model, ann, monkeypat
 
 def test_photos_measured_ahead_leave_a_filter_nothing_to_do(project, model, ann, monkeypatch):
     monkeypatch.setattr("annotator.workflows.review.queue.PATIENCE_SECONDS", 0)
-    monkeypatch.setattr("annotator.workflows.review.catalogue.PHOTOS_AT_ONCE", 2)
+    monkeypatch.setattr("annotator.workflows.review.catalogue_cache.SLICE_PHOTOS", 2)
     assert [measure_some(project) for _ in range(3)] == [4, 2, 0]
     page = ann.get("/queue", verdict="miss")
     assert (page["pending"], page["total"]) == (0, 1)

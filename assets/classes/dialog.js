@@ -3,10 +3,18 @@
 import { get, post } from "../editor/api.js";
 import { button, fill, h, openDialog, options, plural, showFailure } from "../editor/dom.js";
 
+/** @import { Attributes, Choice } from "../editor/dom.js" */
+/** @import { Editor } from "../editor/editor.js" */
+/** @import { LabelClass } from "../editor/protocol.js" */
+
+/** @typedef {Partial<Omit<LabelClass, "id">> | { into: number }} ClassChange */
+
 const LONGEST_NAME = 100;
 
+/** @param {Editor} editor */
 export async function openClasses(editor) {
   const rows = h("tbody");
+  /** @type {Record<string, number> | null} */
   let counts = null;
 
   const show = () =>
@@ -15,8 +23,9 @@ export async function openClasses(editor) {
       editor.classes.map((each, index) => row(each, index)),
     );
   const showCounts = () => {
-    for (const cell of rows.querySelectorAll("[data-count]")) {
-      cell.textContent = counts ? (counts[cell.dataset.count] ?? 0).toLocaleString("en") : "";
+    for (const cell of rows.querySelectorAll("td")) {
+      const id = cell.dataset.count;
+      if (id) cell.textContent = counts ? (counts[id] ?? 0).toLocaleString("en") : "";
     }
   };
   // Counting takes a moment in a large project, so the dialog does not wait for it.
@@ -24,28 +33,37 @@ export async function openClasses(editor) {
     counts = await get("/classes/counts");
     showCounts();
   };
+  /** @param {string} path @param {ClassChange} body */
   const save = async (path, body) => {
     editor.setClasses(await post(`/classes${path}`, body));
     editor.refresh();
   };
+  /** @param {string} path @param {ClassChange} body */
   const saveAndShow = async (path, body) => {
     await save(path, body);
     show();
     showCounts();
   };
 
+  /** @param {LabelClass} labelClass @param {number} index */
   const row = ({ id, name, ignored }, index) => {
+    /**
+     * @param {Attributes<HTMLInputElement>} attributes
+     * @param {(input: HTMLInputElement) => ClassChange} change
+     */
     const field = (attributes, change) => {
-      const onchange = ({ target }) =>
-        save(`/${id}`, change(target)).catch((error) => {
+      /** @returns {Promise<void>} */
+      const onchange = () =>
+        save(`/${id}`, change(input)).catch((error) => {
           showFailure(error);
           show();
           showCounts();
         });
-      return h("td", {}, h("input", { ...attributes, onchange }));
+      const input = h("input", { ...attributes, onchange });
+      return h("td", {}, input);
     };
     const merge = () =>
-      askToMerge(editor.classes, id, counts?.[id], (into) =>
+      askToMerge(editor, id, counts?.[id], (into) =>
         saveAndShow(`/${id}/merge`, { into }).then(recount),
       );
     const { colour } = editor.classOf(id);
@@ -69,6 +87,7 @@ export async function openClasses(editor) {
     );
   };
 
+  /** @returns {Promise<unknown>} */
   const add = () =>
     saveAndShow("", { name: fresh.value }).then(() => (fresh.value = ""), showFailure);
   const fresh = h("input", {
@@ -97,18 +116,29 @@ export async function openClasses(editor) {
   await recount();
 }
 
+/** @param {string} label @param {(input: HTMLInputElement) => unknown} onEnter */
 function nameField(label, onEnter) {
+  /** @type {Attributes<HTMLInputElement>["onkeydown"]} */
   const onkeydown = (event) => {
     if (event.key !== "Enter" || event.isComposing) return;
     event.preventDefault();
-    onEnter(event.target);
+    onEnter(event.currentTarget);
   };
   return { class: "ls-input", maxlength: LONGEST_NAME, "aria-label": label, onkeydown };
 }
 
-function askToMerge(classes, id, count, merge) {
-  const { name } = classes.find((each) => each.id === id);
-  const others = classes.filter((each) => each.id !== id).map((each) => [each.id, each.name]);
+/**
+ * @param {Editor} editor
+ * @param {number} id
+ * @param {number | undefined} count
+ * @param {(into: number) => unknown} merge
+ */
+function askToMerge(editor, id, count, merge) {
+  const { name } = editor.classOf(id);
+  /** @type {Choice[]} */
+  const others = editor.classes
+    .filter((each) => each.id !== id)
+    .map((each) => [each.id, each.name]);
   const into = h("select", { class: "ls-input", "aria-label": "Merge into" }, options(others));
   const boxes = count ? `Its ${plural(count, "box", "boxes")} and its` : "Its";
   openDialog({

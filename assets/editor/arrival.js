@@ -3,7 +3,12 @@
 import { get } from "./api.js";
 import { placeIn } from "./links.js";
 
-/** The photo in the address, or the one open last time. Otherwise the queue opens its first. */
+/** @import { Editor } from "./editor.js" */
+
+/**
+ * The photo in the address, or the one open last time. Otherwise the queue opens its first.
+ * @param {Editor} editor
+ */
 export async function openAsked(editor) {
   const [linkedId, xyxy] = placeIn(location.search);
   const lastId = Number(editor.recall("photo"));
@@ -14,7 +19,10 @@ export async function openAsked(editor) {
   if (lastId && (await editor.states.fetch(lastId).catch(() => null))) await editor.open(lastId);
 }
 
-/** Coming back from another tab. Whoever has just imported a survey there wants to see it. */
+/**
+ * Coming back from another tab. Whoever has just imported a survey there wants to see it.
+ * @param {Editor} editor @param {HTMLElement} viewport
+ */
 export function greetOnReturn(editor, viewport) {
   const leaving = () => ({ photoId: editor.photoId, surveyId: newestSurvey() });
   let left = editor.isShowing ? null : leaving();
@@ -31,9 +39,14 @@ export function greetOnReturn(editor, viewport) {
   }).observe(editor.root);
 }
 
+/**
+ * @param {Editor} editor
+ * @param {{ photoId: number | null, surveyId: Promise<number | undefined> }} left
+ */
 async function openNewSurvey(editor, left) {
   const survey = await newestSurvey();
-  if (!(survey > (await left.surveyId))) return;
+  const before = await left.surveyId;
+  if (!survey || !before || survey <= before) return;
   const [first] = (await get("/queue", { survey, limit: 1 })).photos;
   // A link that led here has opened its own photo.
   if (!first || editor.photoId !== left.photoId) return;

@@ -1,15 +1,30 @@
 /** The editor's own keys, in the order in which the help lists them. */
 
 import { drawInMiddle, duplicate, nudge, place, reclass, remove } from "./edits.js";
+import { perAxis } from "./rectangles.js";
 import { acceptAndGoOn, finishAndGoOn, returnWithNote } from "./statuses.js";
 import { redo, undo } from "./undo.js";
 
+/** @import { Decisions } from "./decisions.js" */
+/** @import { Editor } from "./editor.js" */
+/** @import { Binding } from "./keys.js" */
+/** @import { Pointer } from "./pointer.js" */
+/** @import { Point } from "./rectangles.js" */
+/** @import { Shape } from "./shapes.js" */
+
+/**
+ * Unless it is for `always`, it needs an open photo.
+ * @typedef {Omit<Binding, "group"> & { run: (chord: string) => unknown, always?: boolean }} Command
+ */
+
+/** @type {Record<string, Point>} */
 const ARROWS = { "←": [-1, 0], "→": [1, 0], "↑": [0, -1], "↓": [0, 1] };
 const DIGITS = [..."123456789"];
 const LONG_NUDGE = 10;
 const PAN_PIXELS = 80;
 const ZOOM_STEP = 1.5;
 
+/** @param {Editor} editor @param {Decisions} decisions @param {Pointer} pointer */
 export function addCommands(editor, decisions, pointer) {
   const groups = {
     Photos: photoKeys(editor),
@@ -24,6 +39,7 @@ export function addCommands(editor, decisions, pointer) {
   }
 }
 
+/** @param {Editor} editor @returns {Command[]} */
 function photoKeys(editor) {
   return [
     {
@@ -62,6 +78,7 @@ function photoKeys(editor) {
   ];
 }
 
+/** @param {Decisions} decisions @returns {Command[]} */
 function decidingKeys(decisions) {
   return [
     { keys: ["Tab"], label: "Next thing to decide", run: () => decisions.step(1) },
@@ -73,9 +90,13 @@ function decidingKeys(decisions) {
   ];
 }
 
+/** @param {Editor} editor @param {Pointer} pointer @returns {Command[]} */
 function boxKeys(editor, pointer) {
-  const chooseClass = (digit) =>
-    editor.classes[digit - 1] && reclass(editor, editor.classes[digit - 1].id);
+  /** @param {string} digit */
+  const chooseClass = (digit) => {
+    const chosen = editor.classes[Number(digit) - 1];
+    if (chosen) reclass(editor, chosen.id);
+  };
   const cancel = () => {
     if (editor.isDrawing) editor.setMode({ isDrawing: false });
     else if (editor.draft.size) pointer.cancel();
@@ -99,27 +120,30 @@ function boxKeys(editor, pointer) {
   ];
 }
 
-/** An arrow that is held down is one edit, saved on release or as soon as anything else happens. */
+/**
+ * An arrow that is held down is one edit, saved on release or as soon as anything else happens.
+ * @param {Editor} editor @returns {Command[]}
+ */
 function arrowKeys(editor) {
+  /** @type {{ shapes: Shape[], base: number } | null} */
   let held = null;
   const release = () => {
     const nudged = held;
     held = null;
     if (nudged) place(editor, nudged.shapes, nudged.base);
   };
+  /** @param {string} chord */
   const run = (chord) => {
-    const way = ARROWS[chord.at(-1)];
+    const way = ARROWS[chord.slice(-1)];
     const { viewer } = editor;
     if (!editor.selected.length) {
-      return viewer.show(viewer.view.panned(way.map((each) => -each * PAN_PIXELS)));
+      return viewer.show(viewer.view?.panned(perAxis((i) => -way[i] * PAN_PIXELS)));
     }
-    held ??= { shapes: editor.selected, base: editor.photo.revision };
-    nudge(
-      editor,
-      way.map((each) => (chord.includes("Shift") ? each * LONG_NUDGE : each)),
-      chord.includes("Ctrl"),
-    );
+    held ??= { shapes: editor.selected, base: editor.openPhoto.revision };
+    const pixels = chord.includes("Shift") ? LONG_NUDGE : 1;
+    nudge(editor, [way[0] * pixels, way[1] * pixels], chord.includes("Ctrl"));
   };
+  /** @param {string[]} prefixes @param {string} shown @param {string} label */
   const binding = (prefixes, shown, label) => {
     const keys = prefixes.flatMap((prefix) => Object.keys(ARROWS).map((arrow) => prefix + arrow));
     return { keys, shown: [shown], label, run, release, repeats: true };
@@ -130,18 +154,21 @@ function arrowKeys(editor) {
   ];
 }
 
+/** @param {Editor} editor @returns {Command[]} */
 function lookingKeys(editor) {
   const { viewer } = editor;
+  /** @param {boolean} isPeeking */
   const peek = (isPeeking) => editor.setMode({ isPeeking });
+  /** @param {string} chord */
   const zoom = (chord) =>
-    viewer.show(viewer.view.zoomed(chord === "-" ? 1 / ZOOM_STEP : ZOOM_STEP));
+    viewer.show(viewer.view?.zoomed(chord === "-" ? 1 / ZOOM_STEP : ZOOM_STEP));
   return [
-    { keys: ["F"], label: "Fit the photo", run: () => viewer.show(viewer.view.fit) },
+    { keys: ["F"], label: "Fit the photo", run: () => viewer.show(viewer.view?.fit) },
     { keys: ["+", "=", "-"], shown: ["+", "−"], label: "Zoom in, out", repeats: true, run: zoom },
     {
       keys: ["0"],
       label: "Native size",
-      run: () => viewer.show(viewer.view.zoomed(1 / viewer.view.scale)),
+      run: () => viewer.show(viewer.view?.zoomed(1 / viewer.view.scale)),
     },
     {
       keys: ["H"],

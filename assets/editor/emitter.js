@@ -1,15 +1,23 @@
-/** Named events with plain listeners. */
+/**
+ * Named events with plain listeners.
+ * @template {Record<string, unknown[]>} Events By name, what the listeners are given.
+ */
 export class Emitter {
-  #listeners = new Map();
+  /** @type {{ [Name in keyof Events]?: ((...detail: Events[Name]) => unknown)[] }} */
+  #listeners = {};
 
-  /** `names` is one name, or several with spaces between. */
+  /**
+   * @template {keyof Events} Name
+   * @param {Name | Name[]} names @param {(...detail: Events[Name]) => unknown} listener
+   */
   on(names, listener) {
-    for (const name of names.split(" ")) {
-      this.#listeners.set(name, [...(this.#listeners.get(name) ?? []), listener]);
+    for (const name of Array.isArray(names) ? names : [names]) {
+      this.#listeners[name] = [...(this.#listeners[name] ?? []), listener];
     }
   }
 
-  emit(name, detail) {
-    for (const listener of this.#listeners.get(name) ?? []) listener(detail);
+  /** @template {keyof Events} Name @param {Name} name @param {Events[Name]} detail */
+  emit(name, ...detail) {
+    for (const listener of this.#listeners[name] ?? []) listener(...detail);
   }
 }

@@ -18,6 +18,7 @@ const PATHS = {
   remove: "M2.5 4.5h11M6 4.5v-2h4v2M4 4.5l.7 9h6.6l.7-9",
 };
 
+/** @param {keyof typeof PATHS} name */
 export function icon(name) {
   const [svg, path] = ["svg", "path"].map((tag) => document.createElementNS(SVG, tag));
   svg.setAttribute("viewBox", "0 0 16 16");
@@ -27,6 +28,7 @@ export function icon(name) {
   return svg;
 }
 
+/** @param {keyof typeof PATHS} name @param {string} title @param {() => unknown} onclick */
 export function iconButton(name, title, onclick) {
   return button(icon(name), onclick, { class: "quiet", title, "aria-label": title });
 }

@@ -1,7 +1,17 @@
 /** The table of keys, which both the keyboard and the help read. */
 
 import { showFailure } from "./dom.js";
+import { targetOf } from "./narrowing.js";
 
+/**
+ * The help lists `shown` in place of `keys`.
+ * @typedef {{
+ *   keys: string[], shown?: string[], label: string, group: string,
+ *   run?: (chord: string) => unknown, release?: () => void, repeats?: boolean,
+ * }} Binding
+ */
+
+/** @type {Record<string, string>} */
 const NAMES = {
   ArrowLeft: "←",
   ArrowRight: "→",
@@ -15,7 +25,7 @@ const OF_CONTROLS = /^(Shift\+)?(Tab|←|→|↑|↓)$/;
 const PRESSED_BY_ENTER = "button, a, select";
 const FIELDS = "textarea, input:not([type=range], [type=checkbox], [type=radio])";
 
-/** A key press as the table writes it, such as `Ctrl+Shift+Z`. */
+/** A key press as the table writes it, such as `Ctrl+Shift+Z`. @param {KeyboardEvent} event */
 export function chordOf({ key, code, ctrlKey, metaKey, altKey, shiftKey }) {
   // By position where the layout gives no Latin letter (Cyrillic, Chinese) or digit (French).
   const [, digit, letter] = /^(?:Digit(\d)|Key([A-Z]))$/.exec(code) ?? [];
@@ -31,11 +41,15 @@ export function chordOf({ key, code, ctrlKey, metaKey, altKey, shiftKey }) {
 }
 
 export class Keys {
-  /** Each `{ keys, label, group, run(chord), release?, repeats?, shown? }`. */
+  /** @type {Binding[]} */
   bindings = [];
+  /** @type {Map<string, Binding>} */
   #held = new Map();
 
-  /** Keys work at once, without a click, whenever `root` shows and no dialog is open. */
+  /**
+   * Keys work at once, without a click, whenever `root` shows and no dialog is open.
+   * @param {HTMLElement} root @param {HTMLElement} home
+   */
   constructor(root, home) {
     // Asked before a dialog sees the key: the Enter that closes one must not approve the photo.
     let isForDialog = false;
@@ -44,7 +58,7 @@ export class Keys {
     addEventListener("keydown", (event) => {
       if (!root.offsetParent || isForDialog) return;
       // A dialog that has just closed keeps the focus for a frame.
-      const target = event.target.closest("dialog") ? home : event.target;
+      const target = targetOf(event).closest("dialog") ? home : targetOf(event);
       const inControl = target !== home && target !== document.body;
       if (inControl && event.key === "Escape") return home.focus();
       if (target.matches(FIELDS)) return;
@@ -58,10 +72,12 @@ export class Keys {
     addEventListener("pointerdown", () => this.#releaseAll(), { capture: true });
   }
 
+  /** @param {Binding} binding */
   add(binding) {
     this.bindings.push(binding);
   }
 
+  /** @param {string} chord @param {KeyboardEvent} event */
   #press(chord, event) {
     const binding = this.bindings.find(({ keys }) => keys.includes(chord));
     if (!binding) return;
@@ -70,11 +86,12 @@ export class Keys {
     if (event.repeat && !binding.repeats) return;
     if (!binding.release) this.#releaseAll();
     else this.#held.set(event.code, binding);
-    Promise.resolve(binding.run(chord)).catch(showFailure);
+    Promise.resolve(binding.run?.(chord)).catch(showFailure);
   }
 
+  /** @param {string} code */
   #release(code) {
-    this.#held.get(code)?.release();
+    this.#held.get(code)?.release?.();
     this.#held.delete(code);
   }
 

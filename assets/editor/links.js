@@ -1,22 +1,32 @@
 /** Each photo's own address, and links to photos anywhere in the window. */
 
 import { showTab } from "../window/tabs.js";
+import { targetOf } from "./narrowing.js";
 
+/** @import { Editor } from "./editor.js" */
+/** @import { Xyxy } from "./rectangles.js" */
+
+/** @param {number} photoId */
 export const photoLink = (photoId) => `/?photo=${photoId}`;
 
-/** `[photoId, xyxy]` from a query such as `?photo=7&at=10,20,30,40`. Either may be null. */
+/**
+ * From a query such as `?photo=7&at=10,20,30,40`.
+ * @param {string} query @returns {[photoId: number | null, xyxy: Xyxy | null]}
+ */
 export function placeIn(query) {
   const params = new URLSearchParams(query);
-  const photoId = /^[1-9]\d{0,14}$/.test(params.get("photo")) ? Number(params.get("photo")) : null;
-  const xyxy = params.get("at")?.split(",").map(Number);
-  const isRectangle =
-    xyxy?.length === 4 && xyxy.every(Number.isFinite) && xyxy[0] < xyxy[2] && xyxy[1] < xyxy[3];
-  return [photoId, isRectangle ? xyxy : null];
+  const photo = params.get("photo") ?? "";
+  const photoId = /^[1-9]\d{0,14}$/.test(photo) ? Number(photo) : null;
+  const at = params.get("at")?.split(",").map(Number) ?? [];
+  const [x1, y1, x2, y2] = at;
+  const isRectangle = at.length === 4 && at.every(Number.isFinite) && x1 < x2 && y1 < y2;
+  return [photoId, isRectangle ? [x1, y1, x2, y2] : null];
 }
 
+/** @param {Editor} editor */
 export function followLinks(editor) {
   document.addEventListener("click", async (event) => {
-    const link = event.target.closest("a");
+    const link = targetOf(event).closest("a");
     if (!link || event.ctrlKey || event.metaKey || event.shiftKey || event.defaultPrevented) return;
     // The attribute, because a link in a drawing has no `search` of its own.
     const address = new URL(link.getAttribute("href") ?? "#", location.origin);
@@ -30,8 +40,8 @@ export function followLinks(editor) {
     editor.open(photoId, xyxy);
   });
   editor.on("settled", ({ id }) => {
-    const address = new URL(location);
-    address.searchParams.set("photo", id);
+    const address = new URL(location.href);
+    address.searchParams.set("photo", String(id));
     address.searchParams.delete("at");
     history.replaceState(history.state, "", address);
     editor.remember("photo", id);

@@ -15,6 +15,7 @@ import { Keys } from "./keys.js";
 import { Lane } from "./lane.js";
 import { Layer } from "./layer.js";
 import { followLinks } from "./links.js";
+import { targetOf } from "./narrowing.js";
 import { showOverlay } from "./overlay.js";
 import { banners } from "./panels/banners.js";
 import { details } from "./panels/details.js";
@@ -29,6 +30,7 @@ import { Viewer } from "./viewer.js";
 // Findings add their actions to the wall, so they come after it.
 const PLUGINS = [installWall, installClasses, installFindings];
 
+/** @param {HTMLElement} root */
 export async function start(root) {
   const [identity, classes] = await Promise.all([get("/identity"), get("/classes")]);
   const [pixels, boxes, overlay] = [h("div"), h("canvas"), h("canvas")];
@@ -72,6 +74,12 @@ export async function start(root) {
   await editor.refresh();
 }
 
+/**
+ * @param {Editor} editor
+ * @param {Keys} keys
+ * @param {HTMLElement} viewport
+ * @param {HTMLElement} pixels
+ */
 function stage(editor, keys, viewport, pixels) {
   const light = lightControls(pixels);
   const help = () => showHelp(keys.bindings);
@@ -92,6 +100,7 @@ function stage(editor, keys, viewport, pixels) {
   );
 }
 
+/** @param {Editor} editor */
 function welcome(editor) {
   const element = h(
     "div",
@@ -100,22 +109,27 @@ function welcome(editor) {
     h("p", {}, "Import a flight, or add the demo survey to try Lineside out."),
     button("Go to Photos", () => showTab("Photos"), { class: "primary" }),
   );
-  editor.on("pulse", ({ pulse }) => pulse && (element.hidden = pulse.photos > 0));
+  editor.on("pulse", ({ pulse }) => {
+    if (pulse) element.hidden = pulse.photos > 0;
+  });
   return element;
 }
 
-/** The root's attributes, for style sheets, tests and other tabs. */
+/** The root's attributes, for style sheets, tests and other tabs. @param {Editor} editor */
 function reflect(editor) {
   const { root, viewer, outbox } = editor;
   viewer.on("sharpness", (sharpness) => (root.dataset.view = sharpness));
   outbox.on("change", () => (root.dataset.save = outbox.state));
-  editor.on("opened", ({ id }) => (root.dataset.photo = id));
+  editor.on("opened", ({ id }) => (root.dataset.photo = String(id)));
   editor.on("opening", () => delete root.dataset.photo);
   editor.on("mode", () => root.classList.toggle("peeking", editor.isPeeking));
   root.dataset.save = outbox.state;
 }
 
-/** After the mouse has used a control, the keys belong to the photo again. */
+/**
+ * After the mouse has used a control, the keys belong to the photo again.
+ * @param {HTMLElement} root @param {HTMLElement} viewport
+ */
 function keepFocus(root, viewport) {
   const focus = () =>
     document.querySelector("dialog:modal") || viewport.focus({ preventScroll: true });
@@ -125,8 +139,10 @@ function keepFocus(root, viewport) {
   // Before the control acts, so that a dialog that it opens gives the focus back to the photo.
   addEventListener(
     "click",
-    ({ target }) => isByMouse && !target.closest(".ls-input, .verdict label") && focus(),
+    (event) => isByMouse && !targetOf(event).closest(".ls-input, .verdict label") && focus(),
     { capture: true },
   );
-  root.addEventListener("change", ({ target }) => (isByMouse || target.type === "text") && focus());
+  root.addEventListener("change", ({ target }) => {
+    if (isByMouse || (target instanceof HTMLInputElement && target.type === "text")) focus();
+  });
 }

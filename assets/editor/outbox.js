@@ -7,36 +7,54 @@
 
 import { Emitter } from "./emitter.js";
 
+/** @import { ApiError } from "./api.js" */
+/** @import { EditPath, Reply, SignedEdit } from "./protocol.js" */
+
+/** @typedef {{ name: string, path: EditPath, body: SignedEdit, unstored?: boolean }} Entry */
+/** @typedef {{ reply: Reply, error?: never } | { reply?: never, error: ApiError }} Answer */
+/** @typedef {(path: EditPath, body: SignedEdit) => Promise<Reply>} Post */
+
 const RETRY_MS = 1000;
 // The server has understood and will never take it. After any other failure it may yet.
 const REFUSALS = [400, 404, 409, 413, 422];
 
-/** Emits `answer` with `{ entry, reply, error }`, and `change` when `state` may be new. */
+/** @typedef {{ answer: [Answer], change: [] }} OutboxEvents */
+
+/** Emits `change` when `state` may be new. @extends {Emitter<OutboxEvents>} */
 export class Outbox extends Emitter {
-  /** Oldest first, each `{ name, path, body }`. */
+  /** Oldest first. @type {Entry[]} */
   entries;
-  /** Why the oldest entry is held up, or null. */
+  /** Why the oldest entry is held up, or null. @type {ApiError | null} */
   failure = null;
   #storage;
   #prefix;
   #post;
+  /** @type {Map<Entry, PromiseWithResolvers<Reply>>} */
   #waiting = new Map();
+  /** @type {Promise<void> | null} */
   #sending = null;
   #timer = 0;
   #stamp = 0;
 
-  /** `storage` is like `localStorage`, and `scope` keeps projects apart in it. */
+  /**
+   * `scope` keeps projects apart in `storage`.
+   * @param {{ storage: Storage, scope: string, post: Post }} parts
+   */
   constructor({ storage, scope, post }) {
     super();
     this.#storage = storage;
     this.#prefix = `lineside.outbox.${scope}.`;
     this.#post = post;
-    const names = Array.from({ length: storage.length }, (_, i) => storage.key(i));
+    // Another window may remove an entry at any moment, on having it answered.
+    const names = Array.from({ length: storage.length }, (_, i) => storage.key(i) ?? "");
     this.entries = names
       .filter((name) => name.startsWith(this.#prefix))
       .sort()
-      .map((name) => ({ name, ...JSON.parse(storage.getItem(name)) }));
-    this.#stamp = parseInt(this.entries.at(-1)?.name.slice(this.#prefix.length) ?? 0);
+      .flatMap((name) => {
+        const stored = storage.getItem(name);
+        return stored ? [{ name, ...JSON.parse(stored) }] : [];
+      });
+    this.#stamp = parseInt(this.entries.at(-1)?.name.slice(this.#prefix.length) ?? "0", 10);
   }
 
   get state() {
@@ -49,9 +67,13 @@ export class Outbox extends Emitter {
     return this.entries.some((entry) => entry.unstored);
   }
 
-  /** Resolves to the server's reply, however long that takes, or rejects with its refusal. */
+  /**
+   * Resolves to the server's reply, however long that takes, or rejects with its refusal.
+   * @param {EditPath} path @param {SignedEdit} body
+   */
   send(path, body) {
     this.#stamp = Math.max(Date.now(), this.#stamp + 1);
+    /** @type {Entry} */
     const entry = { name: `${this.#prefix}${this.#stamp}.${body.key}`, path, body };
     try {
       this.#storage.setItem(entry.name, JSON.stringify({ path, body }));
@@ -59,12 +81,12 @@ export class Outbox extends Emitter {
       entry.unstored = true;
     }
     this.entries.push(entry);
-    const answered = new Promise((resolve, reject) =>
-      this.#waiting.set(entry, { resolve, reject }),
-    );
+    /** @type {PromiseWithResolvers<Reply>} */
+    const answered = Promise.withResolvers();
+    this.#waiting.set(entry, answered);
     this.emit("change");
     this.flush();
-    return answered;
+    return answered.promise;
   }
 
   /** Resolves when all is sent, or held up. */
@@ -83,6 +105,7 @@ export class Outbox extends Emitter {
     clearTimeout(this.#timer);
     while (this.entries.length) {
       const [entry] = this.entries;
+      /** @type {Answer} */
       const answer = await this.#post(entry.path, entry.body).then(
         (reply) => ({ reply }),
         (error) => ({ error }),
@@ -98,15 +121,16 @@ export class Outbox extends Emitter {
     this.#sending = null;
   }
 
-  #settle(entry, { reply, error }) {
+  /** @param {Entry} entry @param {Answer} answer */
+  #settle(entry, answer) {
     this.entries = this.entries.filter((other) => other !== entry);
     this.#storage.removeItem(entry.name);
     this.failure = null;
     const waiting = this.#waiting.get(entry);
     this.#waiting.delete(entry);
-    if (error) waiting?.reject(error);
-    else waiting?.resolve(reply);
-    this.emit("answer", { entry, reply, error });
+    if (answer.error) waiting?.reject(answer.error);
+    else waiting?.resolve(answer.reply);
+    this.emit("answer", answer);
     this.emit("change");
   }
 }

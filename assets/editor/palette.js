@@ -10,7 +10,10 @@ const COLOURS = [
   "#78716c",
 ];
 
-/** A class's own colour, or else one that follows from its id. */
+/**
+ * A class's own colour, or else one that follows from its id.
+ * @param {{ id: number, colour?: string | null }} labelClass
+ */
 export function colourOf({ id, colour }) {
   return colour ?? COLOURS[(id - 1) % COLOURS.length];
 }

@@ -2,11 +2,16 @@
 
 import { placeOf } from "./shapes.js";
 
+/** @import { Entry } from "./outbox.js" */
+/** @import { LabelOp, Op, PhotoState, Place, Prediction, Status } from "./protocol.js" */
+
+/** @type {Partial<Record<Status, Status>>} */
 const AFTER_AN_EDIT = { new: "started", approved: "done" };
 
 /**
  * A forecast for the time until the server's reply, which also brings the true verdicts.
  * `state` may already include some of `entries`; applying an edit twice changes nothing.
+ * @param {PhotoState} state @param {Entry[]} entries @returns {PhotoState}
  */
 export function withPending(state, entries) {
   const ops = standing(entries).flatMap(({ body }) => body.ops ?? []);
@@ -16,8 +21,9 @@ export function withPending(state, entries) {
   return forecast.state;
 }
 
-/** The entries that no later entry undoes. */
+/** The entries that no later entry undoes. @param {Entry[]} entries */
 function standing(entries) {
+  /** @type {Entry[][]} */
   const [made, undone] = [[], []];
   for (const entry of entries) {
     if (entry.path === "/undo") undone.push(...made.splice(-1));
@@ -36,6 +42,7 @@ class Forecast {
   #rejections;
   #predictions;
 
+  /** @param {PhotoState} state */
   constructor(state) {
     this.#photo = { ...state };
     this.#boxes = new Map(state.boxes.map((box) => [box.id, box]));
@@ -64,36 +71,47 @@ class Forecast {
     };
   }
 
-  apply({ op, photo_id, ...given }) {
-    const isHere = photo_id
-      ? photo_id === this.#photo.id
-      : this.#boxes.has(given.id) || this.#rejections.has(given.id);
+  /** @param {Op} op */
+  apply(op) {
+    const isHere =
+      "photo_id" in op
+        ? op.photo_id === this.#photo.id
+        : this.#boxes.has(op.id) || this.#rejections.has(op.id);
     if (!isHere) return;
-    if (op === "status") {
-      return Object.assign(this.#photo, {
-        status: given.status,
-        note: given.note,
-        unlabelled_classes: [],
-      });
-    }
-    this.#photo.status = AFTER_AN_EDIT[this.#photo.status] ?? this.#photo.status;
-    if (op === "delete") return this.#boxes.delete(given.id);
-    if (op === "unreject") return this.#rejections.delete(given.id);
-    if (op === "reject") {
-      this.#rejections.set(given.id, given);
-      return this.#answer(given, { rejection_id: given.id, proposal: false });
-    }
-    this.#boxes.set(given.id, { ...this.#boxes.get(given.id), ...given, verdicts: null });
-    if (op === "accept" || op === "replace") {
-      this.#answer(given, {
-        box_id: given.id,
-        rejection_id: null,
-        verdict: "match",
-        proposal: false,
-      });
+    if (op.op === "status") {
+      this.#photo = { ...this.#photo, status: op.status, note: op.note, unlabelled_classes: [] };
+    } else {
+      this.#photo.status = AFTER_AN_EDIT[this.#photo.status] ?? this.#photo.status;
+      this.#relabel(op);
     }
   }
 
+  /** @param {LabelOp} op */
+  #relabel(op) {
+    const { id } = op;
+    const box = this.#boxes.get(id);
+    switch (op.op) {
+      case "delete":
+        return this.#boxes.delete(id);
+      case "unreject":
+        return this.#rejections.delete(id);
+      case "move":
+        return box && this.#boxes.set(id, { ...box, xyxy: op.xyxy, verdicts: null });
+      case "reclass":
+        return box && this.#boxes.set(id, { ...box, class_id: op.class_id, verdicts: null });
+    }
+    const place = { id, xyxy: op.xyxy, class_id: op.class_id };
+    if (op.op === "reject") {
+      this.#rejections.set(id, place);
+      return this.#answer(place, { rejection_id: id, proposal: false });
+    }
+    this.#boxes.set(id, { ...box, ...place, verdicts: null });
+    if (op.op !== "add") {
+      this.#answer(place, { box_id: id, rejection_id: null, verdict: "match", proposal: false });
+    }
+  }
+
+  /** @param {Place} place @param {Partial<Prediction>} answer */
   #answer(place, answer) {
     for (const prediction of this.#predictions.get(placeOf(place)) ?? []) {
       Object.assign(prediction, answer);

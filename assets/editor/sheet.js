@@ -5,7 +5,13 @@ import { h } from "./dom.js";
 import { Emitter } from "./emitter.js";
 import { TILE_SIZE } from "./view.js";
 
+/** @import { Photo } from "./protocol.js" */
+/** @import { Tile, View } from "./view.js" */
+
+/** @typedef {"loading" | "sharp" | "failed"} Sharpness */
+
 const RETRY_MS = 2000;
+/** @type {OpenSeadragon.Options} */
 const OPTIONS = {
   drawer: "canvas",
   showNavigationControl: false,
@@ -20,11 +26,17 @@ const OPTIONS = {
   smoothTileEdgesMinZoom: Infinity,
 };
 
+/** @param {Photo} photo @param {Tile} tile */
 export function tileUrl(photo, [level, column, row]) {
   return url(`/photos/${photo.id}/tiles/${level}/${column}/${row}`, { v: photo.fingerprint });
 }
 
-/** Emits `change` when `sharpness` may be new. It draws while hidden, too. */
+/** @typedef {{ change: [] }} SheetEvents */
+
+/**
+ * Emits `change` when `sharpness` may be new. It draws while hidden, too.
+ * @extends {Emitter<SheetEvents>}
+ */
 export class Sheet extends Emitter {
   element = h("div", { class: "sheet" });
   /** Why tiles failed, as a sentence. */
@@ -33,10 +45,14 @@ export class Sheet extends Emitter {
   #photo;
   #view;
   #dragon;
+  /** @type {OpenSeadragon.TiledImage | null} */
   #image = null;
   #timer = 0;
 
-  /** No tile is asked for until `delay` milliseconds have passed. */
+  /**
+   * No tile is asked for until `delay` milliseconds have passed.
+   * @param {HTMLElement} parent @param {Photo} photo @param {View} view
+   */
   constructor(parent, photo, view, delay = 0) {
     super();
     this.#photo = photo;
@@ -56,11 +72,12 @@ export class Sheet extends Emitter {
     this.#timer = setTimeout(() => this.#addImage(), delay);
   }
 
-  /** Loading, sharp or failed. */
+  /** @returns {Sharpness} */
   get sharpness() {
     return this.failure ? "failed" : this.#isSharp ? "sharp" : "loading";
   }
 
+  /** @param {View} view */
   show(view) {
     if (view.equals(this.#view)) return;
     this.#view = view;
@@ -98,9 +115,12 @@ export class Sheet extends Emitter {
         maxLevel: native,
         // Nothing coarser than the fitted view is ever needed, so opening costs one decode.
         minLevel: Math.max(native - this.#view.fit.level(devicePixelRatio), 0),
+        /** @param {number} level @param {number} column @param {number} row */
         getTileUrl: (level, column, row) => tileUrl(photo, [native - level, column, row]),
       },
-      success: ({ item }) => {
+      success: (event) => {
+        // OpenSeadragon's types say that this is a DOM event.
+        const { item } = /** @type {Event & { item: OpenSeadragon.TiledImage }} */ (event);
         if (!this.element.isConnected) return;
         if (this.#image) this.#dragon.world.removeItem(this.#image);
         this.#image = item;
@@ -110,11 +130,16 @@ export class Sheet extends Emitter {
     });
   }
 
-  /** An image element hides the server's reason, so ask for it, and go on asking until it works. */
+  /**
+   * An image element hides the server's reason, so ask for it, and go on asking until it works.
+   * @param {string} address
+   */
   async #failed(address) {
     if (this.failure || !this.#image) return;
     this.failure = "The photo could not be loaded.";
-    for (let reason; this.#image && (reason = await reasonAgainst(address));) {
+    while (this.#image) {
+      const reason = await reasonAgainst(address);
+      if (!reason) break;
       this.failure = reason;
       this.emit("change");
       await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
@@ -122,12 +147,14 @@ export class Sheet extends Emitter {
     if (this.#image) this.#timer = setTimeout(() => this.#addImage(), RETRY_MS / 10);
   }
 
+  /** @param {boolean} isSharp */
   #setSharp(isSharp) {
     this.#isSharp = isSharp;
     this.emit("change");
   }
 }
 
+/** @param {string} address @returns {Promise<string>} */
 function reasonAgainst(address) {
   return request(address).then(
     () => "",

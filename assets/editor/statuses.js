@@ -4,24 +4,33 @@ import { h, openDialog, plural, toast } from "./dom.js";
 import { acceptOp } from "./edits.js";
 import { isFinished, proposalsOf } from "./shapes.js";
 
+/** @import { Editor } from "./editor.js" */
+/** @import { Photo, PhotoState, Status, StatusOp } from "./protocol.js" */
+
 export const STATUSES = ["new", "started", "done", "approved", "returned"];
 
+/** @param {Status} status */
 export function statusChip(status) {
   return h("span", { class: `ls-chip ${status}` }, status);
 }
 
-export function setStatus(editor, status, note = "", photo = editor.photo) {
+/** @param {Editor} editor @param {Status} status */
+export function setStatus(editor, status, note = "", photo = editor.openPhoto) {
   editor.apply([statusOp(editor, photo, status, note)], photo.revision);
 }
 
-/** A photo that was done before a class was added must be done again, for that class. */
+/**
+ * A photo that was done before a class was added must be done again, for that class.
+ * @param {PhotoState} photo
+ */
 export function nextStatus(photo) {
   if (!isFinished(photo) || photo.unlabelled_classes.length) return "done";
   return photo.status === "done" ? "approved" : null;
 }
 
+/** @param {Editor} editor */
 export function finishAndGoOn(editor) {
-  const status = nextStatus(editor.photo);
+  const status = nextStatus(editor.openPhoto);
   if (status) {
     warnOfUndecided(editor);
     setStatus(editor, status);
@@ -29,22 +38,24 @@ export function finishAndGoOn(editor) {
   return editor.walk.step("next");
 }
 
-/** One edit, so that one undo takes both back. */
+/** One edit, so that one undo takes both back. @param {Editor} editor */
 export function acceptAndGoOn(editor) {
   const accepts = proposalsOf(editor.shapes).map((proposal) => acceptOp(editor, proposal));
   if (!accepts.length) return finishAndGoOn(editor);
-  editor.apply([...accepts, statusOp(editor, editor.photo, "done")]);
+  editor.apply([...accepts, statusOp(editor, editor.openPhoto, "done")]);
   return editor.walk.step("next");
 }
 
+/** @param {Editor} editor */
 export function returnWithNote(editor) {
-  const { photo } = editor;
+  const photo = editor.openPhoto;
   askForNote(`Return ${photo.name}`, (note) => {
     setStatus(editor, "returned", note, photo);
     editor.walk.step("next");
   });
 }
 
+/** @param {string} title @param {(note: string) => void} onNote */
 export function askForNote(title, onNote) {
   const note = h("textarea", {
     class: "ls-input",
@@ -56,7 +67,7 @@ export function askForNote(title, onNote) {
     onkeydown: (event) => {
       if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
       event.preventDefault();
-      note.form.requestSubmit();
+      note.form?.requestSubmit();
     },
   });
   const actions = [
@@ -66,12 +77,14 @@ export function askForNote(title, onNote) {
   openDialog({ title, body: note, actions });
 }
 
+/** @param {Editor} editor @param {Photo} photo @param {Status} status @returns {StatusOp} */
 function statusOp({ threshold }, photo, status, note = "") {
   return { op: "status", photo_id: photo.id, status, note, threshold };
 }
 
+/** @param {Editor} editor */
 function warnOfUndecided(editor) {
-  const { photo, shapes } = editor;
+  const { openPhoto: photo, shapes } = editor;
   const count = proposalsOf(shapes).length;
   if (!count) return;
   toast(

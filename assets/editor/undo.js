@@ -2,9 +2,14 @@
 
 import { toast } from "./dom.js";
 
+/** @import { Editor } from "./editor.js" */
+
+/** @param {Editor} editor */
 export const undo = (editor) => step(editor, "undo");
+/** @param {Editor} editor */
 export const redo = (editor) => step(editor, "redo");
 
+/** @param {Editor} editor @param {"undo" | "redo"} way */
 async function step(editor, way) {
   const from = editor.photoId;
   const { edit_id, action, photo_ids, refused } = await editor.send(`/${way}`);

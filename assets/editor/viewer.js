@@ -1,8 +1,13 @@
 /** The view of the open photo. Its neighbours lie ready drawn behind it, so a step takes one frame. */
 
 import { Emitter } from "./emitter.js";
+import { required } from "./narrowing.js";
 import { Sheet, tileUrl } from "./sheet.js";
 import { View } from "./view.js";
+
+/** @import { Photo } from "./protocol.js" */
+/** @import { Size } from "./rectangles.js" */
+/** @import { Sharpness } from "./sheet.js" */
 
 // The open photo, the one before and the two after.
 const MOST_SHEETS = 4;
@@ -10,23 +15,37 @@ const MOST_SHEETS = 4;
 const LEAFING_MS = 150;
 const PATIENCE_MS = 500;
 
-/** Emits `view` when it moves, and `sharpness` when that or `failure` changes. */
+/** @typedef {{ view: [], sharpness: [Sharpness] }} ViewerEvents */
+
+/**
+ * Emits `view` when it moves, and `sharpness` when that or `failure` changes.
+ * @extends {Emitter<ViewerEvents>}
+ */
 export class Viewer extends Emitter {
+  /** @type {View | null} */
   view = null;
-  /** Loading, sharp or failed. */
+  /** @type {Sharpness} */
   sharpness = "loading";
   /** Why tiles failed, as a sentence. */
   failure = "";
   #element;
+  /** @type {Size} */
   #port = [1, 1];
-  // By photo id, the one used last at the end.
+  /** By photo id, the one used last at the end. @type {Map<number, Sheet>} */
   #sheets = new Map();
+  /** @type {Sheet | null} */
   #open = null;
 
+  /** @param {HTMLElement} element */
   constructor(element) {
     super();
     this.#element = element;
     new ResizeObserver(() => this.measure()).observe(element);
+  }
+
+  /** `view`, for what can only happen while a photo is open. */
+  get openView() {
+    return required(this.view);
   }
 
   /** Whether tiles for the screen are on their way. */
@@ -42,11 +61,12 @@ export class Viewer extends Emitter {
     await new Promise(requestAnimationFrame);
   }
 
+  /** @param {Photo} photo */
   tileUrls(photo, view = this.#fitted(photo)) {
     return view.tiles(devicePixelRatio).map((tile) => tileUrl(photo, tile));
   }
 
-  /** Draw a photo out of sight. */
+  /** Draw a photo out of sight. @param {Photo} photo */
   prepare(photo, delay = 0) {
     const sheet = this.#sheets.get(photo.id) ?? this.#newSheet(photo, delay);
     this.#sheets.delete(photo.id);
@@ -56,6 +76,7 @@ export class Viewer extends Emitter {
     return sheet;
   }
 
+  /** @param {Photo} photo */
   open(photo, { leafing = false } = {}) {
     this.#open = this.prepare(photo, leafing ? LEAFING_MS : 0);
     this.#open.element.classList.add("open");
@@ -67,14 +88,15 @@ export class Viewer extends Emitter {
     this.#open = this.view = null;
     sheet?.element.classList.remove("open");
     // One that is still waiting for tiles would go on asking for them.
-    if (sheet?.sharpness === "sharp") sheet.show(view.fit);
+    if (view && sheet?.sharpness === "sharp") sheet.show(view.fit);
     else if (sheet) this.#discard(sheet);
     this.#report();
     this.emit("view");
   }
 
+  /** @param {View | undefined} view */
   show(view) {
-    if (!view) return;
+    if (!view || !this.#open) return;
     this.view = view;
     this.#open.show(view);
     this.emit("view");
@@ -89,16 +111,19 @@ export class Viewer extends Emitter {
     this.show(this.view?.resized(this.#port));
   }
 
+  /** @param {Photo} photo */
   #fitted(photo) {
     return View.fitted([photo.width, photo.height], this.#port);
   }
 
+  /** @param {Photo} photo @param {number} delay */
   #newSheet(photo, delay) {
     const sheet = new Sheet(this.#element, photo, this.#fitted(photo), delay);
     sheet.on("change", () => this.#report());
     return sheet;
   }
 
+  /** @param {Sheet} sheet */
   #discard(sheet) {
     sheet.remove();
     this.#sheets = new Map([...this.#sheets].filter(([, other]) => other !== sheet));

@@ -4,22 +4,39 @@ import { get } from "./api.js";
 import { showFailure, toast } from "./dom.js";
 import { Emitter } from "./emitter.js";
 
+/** @import { Editor } from "./editor.js" */
+/** @import { Filters, Neighbours } from "./protocol.js" */
+
+/**
+ * @typedef {Partial<Neighbours> & { photoId?: number, previous: number[], next: number[] }} Around
+ */
+
 const NEIGHBOURS = 8;
 // Steps that follow one another faster than this are leafing through.
 const LEAFING_MS = 150;
 
-/** Emits `filters`, and `around` when the neighbours are known anew. */
+/** @typedef {{ filters: [], around: [] }} WalkEvents */
+
+/**
+ * Emits `filters`, and `around` when the neighbours are known anew.
+ * @extends {Emitter<WalkEvents>}
+ */
 export class Walk extends Emitter {
+  /** @type {Filters} */
   filters = { order: "capture" };
-  /** `{ photoId, previous, next, position, total }`, with ids nearest first. */
+  /** With ids nearest first. @type {Around} */
   around = { previous: [], next: [] };
   #editor;
-  // The photos stepped through. One that has left the queue by being done is still "previous".
+  /**
+   * The photos stepped through. One that has left the queue by being done is still "previous".
+   * @type {number[]}
+   */
   #trail = [];
   #steppedAt = 0;
   #asked = 0;
   #answered = 0;
 
+  /** @param {Editor} editor */
   constructor(editor) {
     super();
     this.#editor = editor;
@@ -29,6 +46,7 @@ export class Walk extends Emitter {
     editor.on("settled", () => this.look());
   }
 
+  /** @param {Filters} filters */
   setFilters(filters) {
     this.filters = filters;
     this.around = { previous: [], next: [] };
@@ -42,7 +60,7 @@ export class Walk extends Emitter {
     return this.#ask().catch(() => {});
   }
 
-  /** `way` is "next" or "previous". */
+  /** @param {"next" | "previous"} way */
   async step(way) {
     const editor = this.#editor;
     const isKnown = this.around.photoId === editor.photoId && this.around[way].length;
@@ -53,6 +71,7 @@ export class Walk extends Emitter {
     if (!target) {
       return toast(`This is the ${way === "next" ? "last" : "first"} photo in the queue.`);
     }
+    /** @param {number[]} ids */
     const beyond = (ids) => ids.filter((id) => id !== target);
     if (way === "next") this.#trail.push(photoId);
     this.around =

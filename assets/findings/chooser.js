@@ -3,20 +3,34 @@
 import { cropUrl, get } from "../editor/api.js";
 import { fill, h, openDialog, showFailure } from "../editor/dom.js";
 
+/** @import { Finding } from "../editor/protocol.js" */
+/** @import { Xyxy } from "../editor/rectangles.js" */
+/** @import { PhotoBox } from "./judge.js" */
+
+/** @param {Finding} finding */
 export function titleOf({ id, defect, place }) {
   return [`#${id} ${defect}`, place].filter(Boolean).join(" · ");
 }
 
+/** @param {number} photoId @param {Xyxy} xyxy */
 export function cropOf(photoId, xyxy) {
   return h("img", { src: cropUrl(photoId, xyxy), alt: "" });
 }
 
+/** @param {HTMLDialogElement} dialog */
 export function closing(dialog) {
   return new Promise((resolve) => dialog.addEventListener("close", resolve));
 }
 
-/** Resolves to a finding, or false. Those from photos near `seen`, a `{ photo_id, xyxy }`, lead. */
+/**
+ * Resolves to a finding, or false. Those from photos near `seen` lead.
+ * @param {{
+ *   title: string, seen: Omit<PhotoBox, "id">, excluded: (finding: Finding) => boolean,
+ * }} options
+ * @returns {Promise<Finding | false>}
+ */
 export async function chooseFinding({ title, seen, excluded }) {
+  /** @type {Finding | false} */
   let chosen = false;
   const grid = h("div", { class: "finding-grid" });
   const search = h("input", {
@@ -36,6 +50,7 @@ export async function chooseFinding({ title, seen, excluded }) {
   const dialog = openDialog({ title, body: [header, grid] });
   dialog.classList.add("finding-dialog");
 
+  /** @param {Finding} finding */
   function card(finding) {
     const [{ photo, xyxy }] = finding.sightings;
     const onclick = () => {

@@ -4,16 +4,24 @@ import { button, h, openDialog } from "../editor/dom.js";
 import { chooseFinding, cropOf } from "./chooser.js";
 import { detailsForm } from "./form.js";
 
-/** `onSaved` is given the reply to each edit made here. */
+/** @import { Edit, Finding, Reply, Sighting } from "../editor/protocol.js" */
+/** @import { Judge } from "./judge.js" */
+
+/**
+ * `onSaved` is given the reply to each edit made here.
+ * @param {Judge} judge @param {Finding} finding @param {(reply: Reply) => void} [onSaved]
+ */
 export function editFinding(judge, finding, onSaved) {
   const { id } = finding;
   const form = detailsForm(finding, judge);
 
+  /** @param {string} path @param {Edit} [body] */
   function send(path, body) {
     const saving = judge.send(`/findings/${id}${path}`, { base: finding.revision, ...body });
     saving.then((reply) => reply && onSaved?.(reply));
   }
 
+  /** @param {Sighting} sighting */
   function sighting({ id: sighting_id, photo, xyxy, box_deleted }) {
     const unlink = () => {
       send("/unlink", { sighting_id });

@@ -2,14 +2,26 @@
 
 import { post } from "../editor/api.js";
 import { button, fill, h, openDialog } from "../editor/dom.js";
+import { targetOf } from "../editor/narrowing.js";
 
+/** @import { Child } from "../editor/dom.js" */
+/** @import { FindingDetails } from "../editor/protocol.js" */
+/** @import { Judge } from "./judge.js" */
+
+/** @typedef {[value: string | number, label: string, key?: string | number | false]} Radio */
+
+/** @type {Record<number, string>} */
 export const SEVERITIES = { 1: "low", 2: "medium", 3: "high" };
 const SEVERITY_KEYS = { L: 1, M: 2, H: 3 };
 const STATES = ["open", "confirmed", "fixed", "dismissed"];
 
-/** Gives `{ element, read() }`. The state is asked for only when `details` has one. */
+/**
+ * The state is asked for only when `details` has one.
+ * @param {Partial<FindingDetails> & { severity: number }} details @param {Judge} judge
+ */
 export function detailsForm(details, judge) {
   const defects = h("div", { class: "choices defects" });
+  /** @param {string} chosen */
   const showDefects = (chosen) => {
     const names = [...new Set([...judge.defectTypes, chosen])];
     fill(
@@ -22,11 +34,13 @@ export function detailsForm(details, judge) {
     );
   };
   const editTypes = () => editDefectTypes(judge, () => showDefects(read().defect));
+  /** @type {Radio[]} */
   const severities = Object.entries(SEVERITY_KEYS).map(([key, level]) => [
     level,
     SEVERITIES[level],
     key,
   ]);
+  /** @type {Radio[]} */
   const states = STATES.map((state) => [state, state]);
   const place = h("input", { class: "ls-input", maxlength: 100, value: details.place });
   const note = h("textarea", { class: "ls-input", rows: 2, maxlength: 4000 }, details.note);
@@ -46,34 +60,37 @@ export function detailsForm(details, judge) {
   );
   showDefects(details.defect ?? judge.defectTypes[0]);
 
+  /** @param {KeyboardEvent} event */
   function onkeydown(event) {
     if (event.target === note && event.key === "Enter" && !event.shiftKey && !event.isComposing) {
       event.preventDefault();
-      note.form.requestSubmit();
+      note.form?.requestSubmit();
     }
-    if (event.target.type !== "radio" || event.ctrlKey || event.metaKey) return;
+    if (!targetOf(event).matches("[type=radio]") || event.ctrlKey || event.metaKey) return;
     const key = /^(?:Digit|Numpad)(\d)$/.exec(event.code)?.[1] ?? event.key.toUpperCase();
-    const radio = [...element.querySelectorAll("[data-key]")].find(
-      (each) => each.dataset.key === key,
-    );
+    const radio = [...element.querySelectorAll("input")].find((each) => each.dataset.key === key);
     radio?.click();
     radio?.focus();
   }
 
+  /** @returns {FindingDetails} */
   function read() {
-    const chosen = (name) => element.querySelector(`[name=${name}]:checked`)?.value;
-    const [defect, severity, state] = ["defect", "severity", "state"].map(chosen);
+    const checked = [...element.querySelectorAll("input")].filter((each) => each.checked);
+    const [defect = "", severity, state] = ["defect", "severity", "state"].map(
+      (name) => checked.find((each) => each.name === name)?.value,
+    );
     return { defect, severity: Number(severity), state, place: place.value, note: note.value };
   }
 
   return { element, read };
 }
 
+/** @param {string} label @param {Child} choices */
 function group(label, choices) {
   return h("div", { role: "radiogroup", "aria-label": label }, label, choices);
 }
 
-/** `choices` is a list of `[value, label, key]`. */
+/** @param {string} name @param {Radio[]} choices @param {string | number} chosen */
 function radios(name, choices, chosen) {
   return choices.map(([value, label, key]) => {
     const checked = value === chosen;
@@ -90,6 +107,7 @@ function radios(name, choices, chosen) {
   });
 }
 
+/** @param {Judge} judge @param {() => void} onSaved */
 function editDefectTypes(judge, onSaved) {
   const lines = judge.defectTypes.join("\n");
   const field = h(

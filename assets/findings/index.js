@@ -1,32 +1,43 @@
 /** Findings in the editor and on the crop wall: G flags, S marks sound, L links. */
 
 import { toast } from "../editor/dom.js";
+import { required } from "../editor/narrowing.js";
 import { editFinding } from "./finding-dialog.js";
 import { Judge } from "./judge.js";
 import { Panel } from "./panel.js";
 import { watchSuspects } from "./suspects.js";
 
+/** @import { Editor } from "../editor/editor.js" */
+/** @import { Reply } from "../editor/protocol.js" */
+/** @import { PhotoBox } from "./judge.js" */
+
+/** @type {PromiseWithResolvers<Judge>} */
 const connection = Promise.withResolvers();
 
 /** Resolves to the `Judge`, so that the Findings tab saves through the editor's outbox too. */
 export const connected = connection.promise;
 
+/** @param {Editor} editor */
 export function install(editor) {
   const judge = new Judge(editor);
   const panel = new Panel(editor, judge);
   connection.resolve(judge);
 
+  /** @param {PhotoBox[]} boxes */
   function flagOrEdit(boxes) {
     const [finding] = boxes.length === 1 ? panel.findingsOn(boxes[0]) : [];
     return finding ? editFinding(judge, finding) : judge.flag(boxes);
   }
+  /** @param {PhotoBox[]} boxes */
   const toggleSound = (boxes) => judge.markSound(boxes, !boxes.every((box) => panel.isSound(box)));
+  /** @param {(boxes: PhotoBox[]) => unknown} run */
   const onSelected = (run) => () => {
-    const boxes = editor.selectedBoxes.map((box) => ({ ...box, photo_id: editor.photo.id }));
+    const boxes = editor.selectedBoxes.map((box) => ({ ...box, photo_id: editor.openPhoto.id }));
     return boxes.length
       ? run(boxes)
       : toast("Select a box first. A prediction becomes one with Y.");
   };
+  /** @type {[key: string, label: string, run: (boxes: PhotoBox[]) => unknown][]} */
   const keys = [
     ["G", "Flag a defect, or edit its finding", flagOrEdit],
     ["Shift+G", "Flag a further defect", (boxes) => judge.flag(boxes)],
@@ -42,6 +53,8 @@ export function install(editor) {
     ["Sound", "S", onSelected(toggleSound)],
   ]);
 
+  const wall = required(editor.wall);
+  /** @type {[key: string, label: string, run: (boxes: PhotoBox[]) => Promise<Reply | false>][]} */
   const onWall = [
     ["G", "Flag", (boxes) => judge.flag(boxes)],
     ["L", "Link", (boxes) => judge.link(boxes)],
@@ -49,8 +62,9 @@ export function install(editor) {
   ];
   for (const [key, label, decide] of onWall) {
     // Crops carry no badge, so a word says what was done.
+    /** @param {PhotoBox[]} boxes */
     const run = (boxes) => decide(boxes).then((reply) => reply && toast(`You ${reply.action}.`));
-    editor.wall.addAction({ key, label, run });
+    wall.addAction({ key, label, run });
   }
-  watchSuspects(editor.wall);
+  watchSuspects(wall);
 }

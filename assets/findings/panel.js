@@ -2,12 +2,19 @@
 
 import { get } from "../editor/api.js";
 import { button, fill, h, showFailure, toast } from "../editor/dom.js";
+import { required } from "../editor/narrowing.js";
 import { titleOf } from "./chooser.js";
 import { editFinding } from "./finding-dialog.js";
 import { SEVERITIES } from "./form.js";
 
+/** @import { Editor } from "../editor/editor.js" */
+/** @import { Finding, PhotoFindings } from "../editor/protocol.js" */
+/** @import { Judge, PhotoBox } from "./judge.js" */
+
+/** @type {Record<string, string>} */
 const COLOURS = { 1: "#a16207", 2: "#c2410c", 3: "#b91c1c", closed: "#475569", sound: "#0f766e" };
-const NOTHING = { findings: [], sound: [] };
+/** @type {PhotoFindings} */
+const NOTHING = { findings: [], sound: [], defect_types: [] };
 
 export class Panel {
   #editor;
@@ -15,9 +22,12 @@ export class Panel {
   #list = h("div", { class: "finding-list" });
   #buttons = h("div", { class: "finding-buttons" });
   #known = NOTHING;
+  /** @type {number | null} */
   #photoId = null;
+  /** @type {number | null} */
   #revision = null;
 
+  /** @param {Editor} editor @param {Judge} judge */
   constructor(editor, judge) {
     this.#editor = editor;
     this.#judge = judge;
@@ -27,7 +37,7 @@ export class Panel {
     this.#follow();
   }
 
-  /** `actions` is a list of `[label, key, run]`. */
+  /** @param {[label: string, key: string, run: () => unknown][]} actions */
   offer(actions) {
     const made = actions.map(([label, key, run]) =>
       button([label, h("kbd", {}, key)], () => Promise.resolve(run()).catch(showFailure)),
@@ -36,18 +46,22 @@ export class Panel {
     this.#enableButtons();
   }
 
+  /** @param {PhotoBox} box */
   findingsOn(box) {
     return this.#known.findings.filter(({ sightings }) =>
       sightings.some((s) => s.box_id === box.id),
     );
   }
 
+  /** @param {PhotoBox} box */
   isSound(box) {
     return this.#known.sound.includes(box.id);
   }
 
   #enableButtons() {
-    for (const each of this.#buttons.children) each.disabled = !this.#editor.selectedBoxes.length;
+    for (const each of this.#buttons.querySelectorAll("button")) {
+      each.disabled = !this.#editor.selectedBoxes.length;
+    }
   }
 
   async #follow() {
@@ -63,6 +77,7 @@ export class Panel {
     this.#show(known);
   }
 
+  /** @param {PhotoFindings} known */
   #tellOfLostBoxes({ findings }) {
     const boxed = this.#known.findings.filter((finding) => !this.#here(finding).box_deleted);
     for (const finding of findings) {
@@ -76,10 +91,12 @@ export class Panel {
     }
   }
 
+  /** @param {Finding} finding */
   #here({ sightings }) {
-    return sightings.find(({ photo }) => photo.id === this.#photoId);
+    return required(sightings.find(({ photo }) => photo.id === this.#photoId));
   }
 
+  /** @param {PhotoFindings} known */
   #show(known) {
     this.#known = known;
     const badges = new Map(known.sound.map((id) => [id, { text: "sound", colour: COLOURS.sound }]));
@@ -96,10 +113,11 @@ export class Panel {
     );
   }
 
+  /** @param {Finding} finding */
   #row(finding) {
-    const { xyxy, box_deleted } = this.#here(finding);
+    const { photo, xyxy, box_deleted } = this.#here(finding);
     const kind = isOutstanding(finding) ? SEVERITIES[finding.severity] : finding.state;
-    const zoom = () => this.#editor.open(this.#photoId, xyxy);
+    const zoom = () => this.#editor.open(photo.id, xyxy);
     const title = h("span", {}, titleOf(finding), box_deleted && " (box deleted)");
     return h(
       "div",
@@ -111,6 +129,7 @@ export class Panel {
   }
 }
 
+/** @param {Finding} finding */
 function isOutstanding({ state }) {
   return state === "open" || state === "confirmed";
 }

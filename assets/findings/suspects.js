@@ -2,6 +2,11 @@
 
 import { get, post } from "../editor/api.js";
 import { button, fill, h, plural, showFailure } from "../editor/dom.js";
+import { required } from "../editor/narrowing.js";
+
+/** @import { Child } from "../editor/dom.js" */
+/** @import { Suspects } from "../editor/protocol.js" */
+/** @import { Wall } from "../wall/wall.js" */
 
 const POLL_MS = 500;
 const ADVICE = "Flag the defective (G) and mark the rest sound (S): the order learns from both.";
@@ -10,15 +15,17 @@ const CAUTIONS = {
   detector: "Without the download it is only rough, so look at them all.",
 };
 
+/** @param {Wall} wall */
 export function watchSuspects(wall) {
   let turn = 0;
+  /** @param {Child[]} parts */
   const say = (...parts) => fill(wall.notice, h("p", { class: "suspects-line" }, parts));
 
   async function follow(download = false) {
     const own = ++turn;
     fill(wall.notice);
     if (!wall.isOpen || wall.kind !== "suspect") return;
-    const isInUse = watchUse(wall.notice.closest("dialog"));
+    const isInUse = watchUse(required(wall.notice.closest("dialog")));
     let status = await post("/suspects", { survey: wall.survey, download });
     const worked = status.job.phase === "running";
     while (own === turn && status.job.phase === "running") {
@@ -34,7 +41,8 @@ export function watchSuspects(wall) {
     conclude(status, worked, sortLater);
   }
 
-  function conclude({ job, pretrained }, worked, sortLater) {
+  /** @param {Suspects} status */
+  function conclude({ job, pretrained }, worked = false, sortLater = false) {
     const sort = () => wall.reload().then(() => conclude({ job, pretrained }), showFailure);
     const fetchEncoder = () => follow(true).catch(showFailure);
     const title =
@@ -54,6 +62,7 @@ export function watchSuspects(wall) {
   wall.on("view", () => follow().catch(showFailure));
 }
 
+/** @param {HTMLDialogElement} dialog */
 function watchUse(dialog) {
   let used = false;
   for (const name of ["keydown", "pointerdown"]) {
@@ -62,6 +71,7 @@ function watchUse(dialog) {
   return () => used;
 }
 
+/** @param {Suspects["job"]} job */
 function troubleOf({ phase, message, result: { problems } }) {
   if (phase === "failed" || phase === "interrupted") return message;
   return (

@@ -2,8 +2,12 @@
 
 import { cropUrl } from "../editor/api.js";
 import { h } from "../editor/dom.js";
+import { required } from "../editor/narrowing.js";
 import { CropLoader } from "./crops.js";
 import { Selection } from "./selection.js";
+
+/** @import { Editor } from "../editor/editor.js" */
+/** @import { WallItem } from "../editor/protocol.js" */
 
 // Least widths in CSS pixels. A crack needs a larger look than a false alarm.
 const TILE_WIDTHS = [128, 176, 280, 440];
@@ -11,6 +15,7 @@ const TILE_WIDTHS = [128, 176, 280, 440];
 const STRETCH = 1.4;
 
 export class Grid {
+  /** @type {WallItem[]} */
   items = [];
   selection = new Selection();
   element = h("div", {
@@ -20,13 +25,19 @@ export class Grid {
     "aria-label": "Crops",
     "aria-multiselectable": "true",
   });
+  /** @type {Map<string, HTMLElement>} */
   #tiles = new Map();
   #loader = new CropLoader(this.element);
   #hooks;
   #size = 1;
   #namesClasses = false;
 
-  /** `hooks` are `classOf(id)`, `open(item)`, `chose()` and `nearEnd()`. */
+  /**
+   * @param {{
+   *   classOf: Editor["classOf"], open: (item: WallItem) => void, chose: () => void,
+   *   nearEnd: () => void,
+   * }} hooks
+   */
   constructor(hooks) {
     this.#hooks = hooks;
     const { element } = this;
@@ -39,7 +50,7 @@ export class Grid {
     return this.selection.targets.map((index) => this.items[index]);
   }
 
-  /** Tiles that stay keep their pictures, and stay chosen. */
+  /** Tiles that stay keep their pictures, and stay chosen. @param {WallItem[]} items */
   show(items, namesClasses = this.#namesClasses) {
     this.#namesClasses = namesClasses;
     const chosen = new Set(this.items.filter((_, index) => this.selection.has(index)).map(keyOf));
@@ -52,12 +63,14 @@ export class Grid {
     this.element.replaceChildren(...this.#tiles.values());
     const { cursor } = this.selection;
     this.selection.reset(items.length);
-    items.forEach((item, index) => chosen.has(keyOf(item)) && this.selection.toggle(index));
+    for (const [index, item] of items.entries()) {
+      if (chosen.has(keyOf(item))) this.selection.toggle(index);
+    }
     this.selection.moveTo(cursor);
     this.#paint();
   }
 
-  /** `way` is 1 for larger tiles and -1 for smaller. */
+  /** `way` is 1 for larger tiles and -1 for smaller. @param {1 | -1} way */
   zoom(way) {
     if (!TILE_WIDTHS[this.#size + way]) return;
     this.#size += way;
@@ -68,7 +81,7 @@ export class Grid {
     this.reveal();
   }
 
-  /** Change the selection, and show it. */
+  /** Change the selection, and show it. @param {(selection: Selection) => void} change */
   choose(change) {
     change(this.selection);
     this.#paint();
@@ -79,28 +92,34 @@ export class Grid {
     this.element.children[this.selection.cursor]?.scrollIntoView({ block: "nearest" });
   }
 
+  /** @param {string} arrow @param {boolean} extending */
   step(arrow, extending) {
     const columns = getComputedStyle(this.element).gridTemplateColumns.split(" ").length;
-    const index = this.selection.cursor + { "←": -1, "→": 1, "↑": -columns, "↓": columns }[arrow];
+    /** @type {Record<string, number>} */
+    const steps = { "←": -1, "→": 1, "↑": -columns, "↓": columns };
+    const index = this.selection.cursor + steps[arrow];
     this.choose((selection) => (extending ? selection.extendTo(index) : selection.moveTo(index)));
   }
 
+  /** @param {Iterable<HTMLElement>} tiles */
   #forget(tiles) {
-    for (const tile of tiles) this.#loader.drop(tile.querySelector("img"));
+    for (const tile of tiles) this.#loader.drop(required(tile.querySelector("img")));
   }
 
   #paint() {
     [...this.element.children].forEach((tile, index) => {
-      tile.ariaSelected = this.selection.has(index);
+      tile.ariaSelected = String(this.selection.has(index));
       tile.classList.toggle("cursor", index === this.selection.cursor);
     });
     this.#hooks.chose();
   }
 
+  /** @param {WallItem} item */
   #tile(item) {
     const image = h("img", { alt: "", draggable: "false" });
     const pixels = Math.round(TILE_WIDTHS[this.#size] * STRETCH * Math.min(devicePixelRatio, 2));
     this.#loader.add(image, item.photo_id, cropUrl(item.photo_id, item.xyxy, pixels));
+    /** @param {MouseEvent} event */
     const onclick = ({ shiftKey }) => {
       const index = [...this.element.children].indexOf(tile);
       this.choose((selection) => (shiftKey ? selection.extendTo(index) : selection.toggle(index)));
@@ -129,11 +148,15 @@ export class Grid {
   }
 }
 
+/** @param {WallItem} item */
 function keyOf({ id, class_id, xyxy, score }) {
   return [id, class_id, xyxy, score].join();
 }
 
-/** The crop in its own proportions, with the box drawn on it. */
+/**
+ * The crop in its own proportions, with the box drawn on it.
+ * @param {HTMLImageElement} image @param {WallItem} item
+ */
 function framed(image, { window: [left, top, right, bottom], xyxy: [x1, y1, x2, y2] }) {
   const [width, height] = [right - left, bottom - top];
   const gaps = [

@@ -2,9 +2,13 @@
 
 import { Wall } from "./wall.js";
 
+/** @import { Editor } from "../editor/editor.js" */
+
+/** @param {Editor} editor */
 export function install(editor) {
-  editor.wall = new Wall(editor);
-  const run = () => editor.wall.open();
+  const wall = new Wall(editor);
+  editor.wall = wall;
+  const run = () => wall.open();
   editor.addTool({ label: "Crop wall", title: "Decide many at once, as a grid of crops (C)", run });
   editor.addKey({ keys: ["C"], label: "Crop wall", group: "Review", run });
 }

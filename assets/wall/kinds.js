@@ -1,5 +1,8 @@
 /** What the wall can show. `boxes` kinds are ground truth, and the others predictions. */
 
+/** @typedef {"proposal" | "false_alarm" | "miss" | "box" | "suspect"} WallKind */
+
+/** @type {Record<WallKind, { label: string, boxes?: boolean, order: string, empty: string }>} */
 export const KINDS = {
   proposal: {
     label: "Proposals",

@@ -2,17 +2,22 @@
 
 export class Selection {
   cursor = 0;
+  /** @type {Set<number>} */
   #chosen = new Set();
   #anchor = 0;
   #length = 0;
 
-  /** For a list with new contents. The cursor stays, so that deciding one brings up the next. */
+  /**
+   * For a list with new contents. The cursor stays, so that deciding one brings up the next.
+   * @param {number} length
+   */
   reset(length) {
     this.#chosen.clear();
     this.#length = length;
     this.moveTo(this.cursor);
   }
 
+  /** @param {number} index */
   has(index) {
     return this.#chosen.has(index);
   }
@@ -27,16 +32,21 @@ export class Selection {
     return this.#length ? [this.cursor] : [];
   }
 
+  /** @param {number} index */
   moveTo(index) {
     this.cursor = this.#anchor = this.#clamp(index);
   }
 
+  /** @param {number} index */
   toggle(index) {
     this.moveTo(index);
     if (this.#length && !this.#chosen.delete(this.cursor)) this.#chosen.add(this.cursor);
   }
 
-  /** Choose all from the anchor to `index`, in place of the stretch chosen last from it. */
+  /**
+   * Choose all from the anchor to `index`, in place of the stretch chosen last from it.
+   * @param {number} index
+   */
   extendTo(index) {
     for (const each of this.#stretch()) this.#chosen.delete(each);
     this.cursor = this.#clamp(index);
@@ -52,6 +62,7 @@ export class Selection {
     for (let index = Math.min(this.#anchor, this.cursor); index <= last; index++) yield index;
   }
 
+  /** @param {number} index */
   #clamp(index) {
     return Math.max(Math.min(index, this.#length - 1), 0);
   }

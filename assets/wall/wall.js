@@ -1,37 +1,67 @@
 /** The crop wall: many boxes or predictions side by side, decided together. */
 
 import { get } from "../editor/api.js";
-import { button, fill, h, openDialog, options, plural, showFailure, toast } from "../editor/dom.js";
+import {
+  button,
+  choicesOf,
+  fill,
+  h,
+  openDialog,
+  options,
+  plural,
+  showFailure,
+  toast,
+} from "../editor/dom.js";
 import { Emitter } from "../editor/emitter.js";
-import { chordOf } from "../editor/keys.js";
 import { newId } from "../editor/ids.js";
+import { chordOf } from "../editor/keys.js";
+import { entriesOf, required, targetOf } from "../editor/narrowing.js";
 import { redo, undo } from "../editor/undo.js";
 import { Grid } from "./grid.js";
 import { KINDS } from "./kinds.js";
 
+/** @import { Attributes, Choice } from "../editor/dom.js" */
+/** @import { Editor } from "../editor/editor.js" */
+/** @import { LabelClass, Op, Survey, WallItem, WallPage } from "../editor/protocol.js" */
+/** @import { WallKind } from "./kinds.js" */
+
+/** @typedef {{ key: string, label: string, run: (items: WallItem[]) => unknown }} WallAction */
+
 const PAGE = 120;
 const MOST_SHOWN = 3000;
 
-/** Emits `view` when `kind` or `survey` changes, and when it opens or closes. */
+/** @typedef {{ view: [] }} WallEvents */
+
+/**
+ * Emits `view` when `kind` or `survey` changes, and when it opens or closes.
+ * @extends {Emitter<WallEvents>}
+ */
 export class Wall extends Emitter {
+  /** @type {WallKind} */
   kind = "proposal";
+  /** @type {number | null} */
   survey = null;
   /** A line above the grid, for other modules. */
   notice = h("div", { class: "wall-notice" });
   #editor;
+  /** @type {HTMLDialogElement | null} */
   #dialog = null;
   #grid;
+  /** @type {number | null} */
   #classId = null;
   #limit = PAGE;
+  /** @type {WallPage | null} */
   #page = null;
   #asked = 0;
   #busy = false;
+  /** @type {WallAction[]} */
   #boxActions = [];
   #kinds = h("div", { class: "wall-kinds" });
   #count = h("span", { class: "wall-count", role: "status" });
   #empty = h("p", { class: "wall-empty" });
   #footer = h("div", { class: "wall-actions" });
 
+  /** @param {Editor} editor */
   constructor(editor) {
     super();
     this.#editor = editor;
@@ -47,7 +77,7 @@ export class Wall extends Emitter {
     return Boolean(this.#dialog?.open);
   }
 
-  /** `{ key, label, run(items) }`, offered for boxes. The wall reloads unless `run` gives false. */
+  /** Offered for boxes. The wall reloads unless `run` gives false. @param {WallAction} action */
   addAction(action) {
     this.#boxActions.push(action);
   }
@@ -56,7 +86,7 @@ export class Wall extends Emitter {
   async open({ kind = this.kind, survey = this.#editor.filters.survey || this.survey } = {}) {
     const surveys = await get("/surveys");
     if (this.isOpen) return;
-    const isSame = this.#page && kind === this.kind && survey === this.survey;
+    const isSame = this.#page !== null && kind === this.kind && survey === this.survey;
     this.kind = kind;
     this.survey = surveys.find(({ id }) => id === Number(survey))?.id ?? null;
     const body = [
@@ -94,15 +124,22 @@ export class Wall extends Emitter {
     } while (this.#page.pending && this.isOpen);
   }
 
+  /** @param {Survey[]} surveys */
   #toolbar(surveys) {
+    /**
+     * @param {string} label
+     * @param {Survey[] | LabelClass[]} things
+     * @param {number | null} chosen
+     * @param {(id: number | null) => void} take
+     */
     const choice = (label, things, chosen, take) => {
-      const onchange = ({ target }) => {
-        take(Number(target.value) || null);
+      const onchange = () => {
+        take(Number(select.value) || null);
         this.#turn().catch(showFailure);
       };
-      const choices = [["", label], ...things.map(({ id, name }) => [id, name])];
       const attributes = { class: "ls-input", "aria-label": label, onchange };
-      return things.length > 1 && h("select", attributes, options(choices, chosen));
+      const select = h("select", attributes, options(choicesOf(label, things), chosen));
+      return things.length > 1 && select;
     };
     const { classes } = this.#editor;
     if (!classes.some(({ id }) => id === this.#classId)) this.#classId = null;
@@ -113,11 +150,11 @@ export class Wall extends Emitter {
       choice("All surveys", surveys, this.survey, (id) => (this.survey = id)),
       choice("All classes", classes, this.#classId, (id) => (this.#classId = id)),
       this.#count,
-      button("−", this.#commandFor("-"), {
+      button("−", () => this.#grid.zoom(-1), {
         title: "Smaller crops (−)",
         "aria-label": "Smaller crops",
       }),
-      button("+", this.#commandFor("+"), {
+      button("+", () => this.#grid.zoom(1), {
         title: "Larger crops (+)",
         "aria-label": "Larger crops",
       }),
@@ -126,7 +163,7 @@ export class Wall extends Emitter {
 
   /** Show what the toolbar now says, from the top unless `inPlace`. */
   async #turn(inPlace = false) {
-    const kinds = Object.entries(KINDS).map(([kind, { label }]) => {
+    const kinds = entriesOf(KINDS).map(([kind, { label }]) => {
       const choose = () => {
         this.kind = kind;
         this.#turn().catch(showFailure);
@@ -134,7 +171,7 @@ export class Wall extends Emitter {
       return button(label, choose, { "aria-pressed": String(kind === this.kind) });
     });
     fill(this.#kinds, kinds);
-    this.#dialog.classList.toggle("of-boxes", Boolean(KINDS[this.kind].boxes));
+    this.#dialog?.classList.toggle("of-boxes", Boolean(KINDS[this.kind].boxes));
     if (!inPlace) {
       this.#limit = PAGE;
       this.#page = null;
@@ -153,7 +190,7 @@ export class Wall extends Emitter {
   }
 
   #showCount() {
-    const { total, pending, items } = this.#page ?? { pending: true, items: [] };
+    const { total, pending, items } = this.#page ?? { pending: 1, items: [] };
     const count = total?.toLocaleString("en") ?? `At least ${items.length}`;
     const summary = items.length ? `${count} in all, ${KINDS[this.kind].order}` : "";
     this.#count.textContent = pending
@@ -162,7 +199,9 @@ export class Wall extends Emitter {
     this.#empty.textContent = pending || items.length ? "" : KINDS[this.kind].empty;
   }
 
+  /** @returns {WallAction[]} */
   #actions() {
+    /** @param {"accept" | "reject"} op @returns {WallAction["run"]} */
     const answer = (op) => (items) =>
       this.#edit(
         items.map(({ photo_id, xyxy, class_id }) => ({
@@ -173,6 +212,7 @@ export class Wall extends Emitter {
           class_id,
         })),
       );
+    /** @param {WallItem[]} items */
     const remove = (items) => this.#edit(items.map(({ id }) => ({ op: "delete", id })));
     if (KINDS[this.kind].boxes)
       return [...this.#boxActions, { key: "Del", label: "Delete", run: remove }];
@@ -182,24 +222,29 @@ export class Wall extends Emitter {
     ];
   }
 
+  /** @param {WallItem[]} items @param {number} classId */
   #reclass(items, classId) {
+    /** @param {WallItem} item @returns {Op} */
     const opOf = ({ id, photo_id, xyxy }) =>
       KINDS[this.kind].boxes
-        ? { op: "reclass", id }
-        : { op: "accept", id: newId(), photo_id, xyxy };
-    return this.#edit(items.map((item) => ({ ...opOf(item), class_id: classId })));
+        ? { op: "reclass", id, class_id: classId }
+        : { op: "accept", id: newId(), photo_id, xyxy, class_id: classId };
+    return this.#edit(items.map(opOf));
   }
 
   #showActions() {
     const { items, selection } = this.#grid;
+    /** @param {string} label @param {string} key */
     const keyed = (label, key, disabled = !items.length) =>
-      button([label, h("kbd", {}, key)], () => this.#commandFor(key)(), { disabled });
+      button([label, h("kbd", {}, key)], () => this.#commandFor(key)?.(), { disabled });
+    /** @type {Choice[]} */
     const classes = this.#editor.classes.map(({ id, name }, i) => [
       id,
       i < 9 ? `${i + 1}  ${name}` : name,
     ]);
-    const onchange = ({ target }) =>
-      this.#act((chosen) => this.#reclass(chosen, Number(target.value)));
+    /** @type {Attributes<HTMLSelectElement>["onchange"]} */
+    const onchange = ({ currentTarget: { value } }) =>
+      this.#act((chosen) => this.#reclass(chosen, Number(value)));
     const prompt = KINDS[this.kind].boxes ? "Change class" : "Accept as";
     const hint = "Click, Shift+click or Space to choose several";
     fill(
@@ -218,11 +263,13 @@ export class Wall extends Emitter {
     );
   }
 
+  /** @param {KeyboardEvent} event */
   #press(event) {
     const chord = chordOf(event);
-    const inGrid = event.target === this.#grid.element;
-    const isOfControl = event.target.matches("select, input") || ["Enter", " "].includes(chord);
-    if (!event.target.closest("dialog").matches(".wall") || (!inGrid && isOfControl)) return;
+    const target = targetOf(event);
+    const inGrid = target === this.#grid.element;
+    const isOfControl = target.matches("select, input") || ["Enter", " "].includes(chord);
+    if (!target.closest("dialog")?.matches(".wall") || (!inGrid && isOfControl)) return;
     const command = this.#commandFor(chord);
     if (!command) return;
     event.preventDefault();
@@ -230,14 +277,15 @@ export class Wall extends Emitter {
     if (!event.repeat || /[←→↑↓]/.test(chord)) command();
   }
 
+  /** @param {string} chord */
   #commandFor(chord) {
     const grid = this.#grid;
     const [, shift, arrow] = /^(Shift\+)?([←→↑↓])$/.exec(chord) ?? [];
-    if (arrow) return () => grid.step(arrow, shift);
+    if (arrow) return () => grid.step(arrow, Boolean(shift));
     if (["+", "=", "-"].includes(chord)) return () => grid.zoom(chord === "-" ? -1 : 1);
     const action = this.#actions().find(({ key }) => key === chord.replace("Backspace", "Del"));
     if (action) return () => this.#act(action.run);
-    const numbered = /^[1-9]$/.test(chord) && this.#editor.classes[chord - 1];
+    const numbered = /^[1-9]$/.test(chord) && this.#editor.classes[Number(chord) - 1];
     if (numbered) return () => this.#act((items) => this.#reclass(items, numbered.id));
     return {
       " ": () => grid.choose((selection) => selection.toggle(selection.cursor)),
@@ -248,10 +296,11 @@ export class Wall extends Emitter {
       Esc: grid.selection.size
         ? () => grid.choose((selection) => selection.reset(grid.items.length))
         : null,
-      C: () => this.#dialog.close(),
+      C: () => this.#dialog?.close(),
     }[chord];
   }
 
+  /** @param {WallAction["run"]} run */
   #act(run) {
     const { targets, selection } = this.#grid;
     if (!targets.length) return;
@@ -263,11 +312,14 @@ export class Wall extends Emitter {
     });
   }
 
-  /** Keys wait for the grid to be current, or a second press would answer the same crop again. */
+  /**
+   * Keys wait for the grid to be current, or a second press would answer the same crop again.
+   * @param {() => Promise<unknown>} work
+   */
   async #exclusively(work) {
     if (this.#busy) return;
     this.#busy = true;
-    this.#grid.element.ariaBusy = true;
+    this.#grid.element.ariaBusy = "true";
     try {
       if ((await work()) !== false) await this.reload();
     } catch (error) {
@@ -275,21 +327,23 @@ export class Wall extends Emitter {
       await this.reload().catch(() => {});
     }
     this.#busy = false;
-    this.#grid.element.ariaBusy = false;
+    this.#grid.element.ariaBusy = "false";
     this.#grid.element.focus();
     this.#grid.reveal();
   }
 
+  /** @param {Op[]} ops */
   async #edit(ops) {
     const { action, refused } = await this.#editor.send("/edits", {
       ops,
-      base: this.#page.revision,
+      base: required(this.#page).revision,
     });
     if (!refused) toast(`You ${action}.`, { tone: "good" });
   }
 
+  /** @param {WallItem} item */
   #jumpTo({ photo_id, xyxy }) {
-    this.#dialog.close();
+    this.#dialog?.close();
     this.#editor.open(photo_id, xyxy);
   }
 }

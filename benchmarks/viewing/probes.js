@@ -95,7 +95,8 @@ window.probes = {
   },
 
   recordFrames() {
-    const frames = (this.frames = []);
+    const frames = [];
+    this.frames = frames;
     const record = (time) =>
       frames === this.frames && frames.push(time) && requestAnimationFrame(record);
     requestAnimationFrame(record);

@@ -3,26 +3,36 @@
 import { button, grouped, h, plural, showFailure, toast } from "../dom.js";
 import { Emitter } from "../emitter.js";
 import { iconButton } from "../icons.js";
+import { entriesOf } from "../narrowing.js";
 import { askForNote } from "../statuses.js";
+
+/** @import { Editor } from "../editor.js" */
+/** @import { QueuePage, Status } from "../protocol.js" */
 
 const LABELS = { done: "Done", approved: "Approve", returned: "Return…", started: "Reopen" };
 
-/** Emits `change` when other photos are ticked. */
+/** @typedef {{ change: [] }} BulkEvents */
+
+/** Emits `change` when other photos are ticked. @extends {Emitter<BulkEvents>} */
 export class Bulk extends Emitter {
   #editor;
+  /** @type {Set<number>} */
   #ticked = new Set();
   // The whole queue, on every page.
   #isAll = false;
-  #queue = { total: 0, photos: [] };
-  #lastId = null;
+  /** @type {Pick<QueuePage, "total" | "photos"> & { revision: number }} */
+  #queue = { total: 0, photos: [], revision: 0 };
+  #lastId = 0;
+  /** @type {HTMLElement | null} */
   #offer = null;
 
+  /** @param {Editor} editor */
   constructor(editor) {
     super();
     this.#editor = editor;
     const count = h("span", { class: "grow clip" });
     const all = button("", () => this.#set([], true), { class: "quiet" });
-    const choices = Object.entries(LABELS).map(([status, label]) =>
+    const choices = entriesOf(LABELS).map(([status, label]) =>
       button(label, () => this.#choose(status)),
     );
     const cancel = iconButton("reject", "Untick all", () => this.#set([]));
@@ -47,17 +57,21 @@ export class Bulk extends Emitter {
     return this.#isAll ? this.#queue.total : this.#ticked.size;
   }
 
+  /** @param {number} photoId */
   has(photoId) {
     return this.#isAll || this.#ticked.has(photoId);
   }
 
-  /** The page of the queue that shows. */
+  /** The page of the queue that shows. @param {QueuePage & { revision: number }} queue */
   follow(queue) {
     this.#queue = queue;
     this.emit("change");
   }
 
-  /** With `wholeRange`, also every photo between this one and the one toggled before. */
+  /**
+   * With `wholeRange`, also every photo between this one and the one toggled before.
+   * @param {number} photoId @param {boolean} wholeRange
+   */
   toggle(photoId, wholeRange) {
     const listed = this.#queue.photos.map(({ id }) => id);
     const from = wholeRange && listed.includes(this.#lastId) ? this.#lastId : photoId;
@@ -72,18 +86,22 @@ export class Bulk extends Emitter {
     );
   }
 
+  /** @param {number[]} photoIds */
   #set(photoIds, isAll = false) {
     this.#ticked = new Set(photoIds);
     this.#isAll = isAll;
     this.emit("change");
   }
 
+  /** @param {Status} status */
   #choose(status) {
+    /** @param {string} note */
     const mark = (note) => void this.#mark(status, note).catch(showFailure);
     if (status === "returned") askForNote(`Return ${plural(this.count, "photo")}`, mark);
     else mark("");
   }
 
+  /** @param {Status} status @param {string} note */
   async #mark(status, note) {
     const editor = this.#editor;
     const which = this.#isAll

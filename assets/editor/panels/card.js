@@ -5,11 +5,14 @@ import { fill, h, plural } from "../dom.js";
 import { photoLink } from "../links.js";
 import { statusChip } from "../statuses.js";
 
+/** @import { Photo, QueuedPhoto } from "../protocol.js" */
+
 export class Card {
   #thumbnail = h("span", { class: "thumbnail" });
   #facts = h("span", { class: "row" });
   #shown = "";
 
+  /** @param {Photo} photo @param {(photoId: number, wholeRange: boolean) => void} onTick */
   constructor(photo, onTick) {
     const { id, name, fingerprint } = photo;
     this.photo = photo;
@@ -38,12 +41,10 @@ export class Card {
     this.#thumbnail.style.backgroundImage = `url("${this.url}")`;
   }
 
-  /** `counts` are by verdict, and `box`. */
+  /** @param {Pick<QueuedPhoto, "status" | "counts">} photo */
   describe({ status, counts }) {
-    const disputed = ["loose", "wrong_class", "miss", "false_alarm"].reduce(
-      (sum, verdict) => sum + (counts[verdict] ?? 0),
-      0,
-    );
+    const { loose = 0, wrong_class = 0, miss = 0, false_alarm = 0 } = counts;
+    const disputed = loose + wrong_class + miss + false_alarm;
     const summary =
       (counts.proposal && plural(counts.proposal, "proposal")) ||
       (disputed && `${disputed} to check`) ||

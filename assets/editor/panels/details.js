@@ -8,6 +8,11 @@ import { minimap } from "./minimap.js";
 import { modelPanel } from "./model.js";
 import { shapeList } from "./shapelist.js";
 
+/** @import { Decisions } from "../decisions.js" */
+/** @import { Editor } from "../editor.js" */
+/** @import { PhotoState } from "../protocol.js" */
+
+/** @param {Editor} editor @param {Decisions} decisions */
 export function details(editor, decisions) {
   return h(
     "aside",
@@ -20,21 +25,27 @@ export function details(editor, decisions) {
   );
 }
 
+/**
+ * @param {Editor} editor @param {HTMLElement} list @param {ReturnType<typeof historyPanel>} history
+ */
 function sections(editor, list, history) {
+  /** @param {boolean} showsHistory */
   const choose = (showsHistory) => {
     [list.hidden, history.element.hidden] = [showsHistory, !showsHistory];
-    boxesTab.setAttribute("aria-pressed", !showsHistory);
-    historyTab.setAttribute("aria-pressed", showsHistory);
+    boxesTab.ariaPressed = String(!showsHistory);
+    historyTab.ariaPressed = String(showsHistory);
     history.load();
   };
   const boxesTab = h("button", { onclick: () => choose(false) }, "Boxes");
   const historyTab = h("button", { onclick: () => choose(true) }, "History");
-  const onchange = ({ target }) => editor.setShown({ showsRejected: target.checked });
+  /** @returns {void} */
+  const onchange = () => editor.setShown({ showsRejected: tick.checked });
+  const tick = h("input", { type: "checkbox", onchange });
   const count = h("span");
   const rejected = h(
     "label",
     { class: "row faint", title: "Show rejected predictions" },
-    h("input", { type: "checkbox", onchange }),
+    tick,
     count,
   );
   editor.on("photo", (photo) => {
@@ -51,6 +62,7 @@ function sections(editor, list, history) {
   ];
 }
 
+/** @param {Editor} editor */
 function statusControls(editor) {
   const remarks = h("div", { hidden: true });
   const finish = button("", () => finishAndGoOn(editor), { class: "primary" });
@@ -65,7 +77,8 @@ function statusControls(editor) {
     finish.disabled = sendBack.disabled = reopen.disabled = !photo;
     if (!photo) return;
     const done = shapes.some(({ rejectionId }) => !rejectionId) ? "Done" : "Done: nothing here";
-    fill(finish, { done, approved: "Approve" }[nextStatus(photo)] ?? "Next", h("kbd", {}, "Enter"));
+    const next = nextStatus(photo);
+    fill(finish, next ? { done, approved: "Approve" }[next] : "Next", h("kbd", {}, "Enter"));
     sendBack.hidden = reopen.hidden = !isFinished(photo);
     remarks.hidden = !fill(remarks, remarksOn(editor, photo)).childElementCount;
   });
@@ -73,6 +86,7 @@ function statusControls(editor) {
   return [remarks, h("div", { class: "row" }, finish, sendBack, reopen)];
 }
 
+/** @param {Editor} editor @param {PhotoState} photo */
 function remarksOn(editor, { status, reviewer, note, unlabelled_classes }) {
   const late = unlabelled_classes.map((id) => editor.classOf(id).name).join(", ");
   return [
@@ -89,6 +103,7 @@ function remarksOn(editor, { status, reviewer, note, unlabelled_classes }) {
   ].filter(Boolean);
 }
 
+/** @param {Editor} editor */
 function authorField(editor) {
   const onchange = () => {
     field.value = editor.author = field.value.trim() || editor.identity.author;

@@ -1,29 +1,39 @@
 /** The queue's search field, order and filters. */
 
 import { get } from "../api.js";
-import { fill, h, options } from "../dom.js";
+import { choicesOf, fill, h, options } from "../dom.js";
 import { iconButton } from "../icons.js";
+import { entriesOf } from "../narrowing.js";
 import { VERDICTS } from "../shapes.js";
 import { STATUSES } from "../statuses.js";
 
+/** @import { Choice } from "../dom.js" */
+/** @import { Editor } from "../editor.js" */
+/** @import { FilterName, LabelClass, Survey } from "../protocol.js" */
+
 const TYPING_MS = 150;
+/** @type {Choice[]} */
 const ORDERS = [
   ["capture", "Capture order"],
   ["worth", "Most worth labelling"],
   ["disagreement", "Probable label errors"],
   ["varied", "Varied photos to start on"],
 ];
-const capitalised = (text) => text[0].toUpperCase() + text.slice(1);
+/** @param {string} value @param {string} text @returns {Choice} */
+const choice = (value, text) => [value, text[0].toUpperCase() + text.slice(1)];
+/** @type {Choice[]} */
 const STATUS_CHOICES = [
   ["", "Any status"],
   ["unfinished", "Not done"],
-  ...STATUSES.map((each) => [each, capitalised(each)]),
+  ...STATUSES.map((each) => choice(each, each)),
 ];
+/** @type {Choice[]} */
 const VERDICT_CHOICES = [
   ["", "Any verdict"],
-  ...Object.entries(VERDICTS).map(([verdict, { many }]) => [verdict, capitalised(many)]),
+  ...Object.entries(VERDICTS).map(([verdict, { many }]) => choice(verdict, many)),
 ];
 
+/** @param {Editor} editor */
 export function filterControls(editor) {
   const { walk } = editor;
   const apply = () => {
@@ -35,6 +45,7 @@ export function filterControls(editor) {
     clearTimeout(typing);
     typing = setTimeout(apply, TYPING_MS);
   };
+  /** @param {string} label @param {Choice[]} [choices] */
   const select = (label, choices = []) =>
     h("select", { class: "ls-input", "aria-label": label, onchange: apply }, options(choices));
   const fields = {
@@ -52,12 +63,12 @@ export function filterControls(editor) {
     verdict: select("Verdict", VERDICT_CHOICES),
   };
 
-  /** A choice that has gone, such as a removed survey, stops filtering. */
+  /**
+   * A choice that has gone, such as a removed survey, stops filtering.
+   * @param {FilterName} name @param {string} any @param {Survey[] | LabelClass[]} rows
+   */
   const offer = (name, any, rows) => {
-    fill(
-      fields[name],
-      options([["", any], ...rows.map(({ id, name }) => [id, name])], walk.filters[name]),
-    );
+    fill(fields[name], options(choicesOf(any, rows), walk.filters[name]));
     if (walk.filters[name] && !fields[name].value) apply();
   };
   editor.on("classes", () => offer("class_id", "Any class", editor.classes));
@@ -70,7 +81,7 @@ export function filterControls(editor) {
     }
   });
   walk.on("filters", () => {
-    for (const [name, field] of Object.entries(fields)) field.value = walk.filters[name] ?? "";
+    for (const [name, field] of entriesOf(fields)) field.value = walk.filters[name] ?? "";
   });
 
   editor.addKey({

@@ -3,6 +3,9 @@
 import { h, openDialog } from "../dom.js";
 import { VERDICTS } from "../shapes.js";
 
+/** @import { Child } from "../dom.js" */
+/** @import { Binding } from "../keys.js" */
+
 const MOUSE = [
   ["Zoom", "wheel or pinch"],
   ["Pan", "drag the photo, or right-drag"],
@@ -11,9 +14,13 @@ const MOUSE = [
   ["Select several", "Shift+click, Shift+drag"],
 ];
 
+/** @param {Binding[]} bindings */
 export function showHelp(bindings) {
+  /** @param {string} label @param {Child} how */
   const line = (label, how) => h("div", {}, h("span", {}, label), h("span", {}, how));
+  /** @param {string} title @param {Child} lines */
   const section = (title, lines) => h("section", {}, h("h3", {}, title), lines);
+  /** @param {Binding} binding */
   const keyLine = ({ label, keys, shown = keys }) =>
     line(
       label,

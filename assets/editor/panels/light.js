@@ -2,20 +2,20 @@
 
 import { button, h } from "../dom.js";
 
-/** `toggle` shows or hides `element`. */
+/** `toggle` shows or hides `element`. @param {HTMLElement} pixels */
 export function lightControls(pixels) {
   const slider = () =>
     h("input", { type: "range", min: -1, max: 2, step: 0.05, value: 0, oninput: apply });
   const [brightness, contrast] = [slider(), slider()];
 
   function apply() {
-    const [brighter, harder] = [brightness, contrast].map(({ value }) => 2 ** value);
+    const [brighter, harder] = [brightness, contrast].map(({ value }) => 2 ** Number(value));
     pixels.style.filter =
       brighter === 1 && harder === 1 ? "" : `brightness(${brighter}) contrast(${harder})`;
   }
 
   function reset() {
-    brightness.value = contrast.value = 0;
+    brightness.value = contrast.value = "0";
     apply();
   }
 

@@ -3,14 +3,23 @@
 import { thumbnailUrl } from "../api.js";
 import { h, toast } from "../dom.js";
 import { cleared, lookOf, oncePerFrame, outline } from "../paint.js";
-import { centre, sides } from "../rectangles.js";
+import { centre } from "../rectangles.js";
 import { Seen } from "../seen.js";
 import { View } from "../view.js";
 
+/** @import { Editor } from "../editor.js" */
+/** @import { Context } from "../paint.js" */
+/** @import { Point, Size } from "../rectangles.js" */
+/** @import { Cell } from "../seen.js" */
+/** @import { Shape } from "../shapes.js" */
+/** @import { Viewer } from "../viewer.js" */
+
+/** @type {Size} */
 const PORT = [248, 132];
 const MOST_DOTS = 400;
 const REMEMBERED_PHOTOS = 200;
 
+/** @param {Editor} editor */
 export function minimap(editor) {
   const { viewer } = editor;
   const picture = h("img", { alt: "", draggable: "false" });
@@ -23,14 +32,18 @@ export function minimap(editor) {
     canvas,
     caption,
   );
+  /** @type {Map<number, Seen>} */
   const seenByPhoto = new Map();
+  /** @type {Seen | null} */
   let seen = null;
 
   const redraw = oncePerFrame(() => {
     const context = cleared(canvas, PORT);
-    const isPartial = viewer.view && seen?.share > 0 && !(viewer.view.isFitted && seen.share === 1);
-    caption.textContent = isPartial ? `${Math.floor(seen.share * 100) || 1}% seen closely` : "";
-    if (viewer.view) draw(context, viewer.view, isPartial ? seen.cells : [], editor.shapes);
+    const { view } = viewer;
+    const { share = 0, cells = [] } = seen ?? {};
+    const isPartial = view && share > 0 && !(view.isFitted && share === 1);
+    caption.textContent = isPartial ? `${Math.floor(share * 100) || 1}% seen closely` : "";
+    if (view) draw(context, view, isPartial ? cells : [], editor.shapes);
   });
   picture.onerror = () => picture.removeAttribute("src");
   editor.on("opening", () => picture.removeAttribute("src"));
@@ -39,7 +52,8 @@ export function minimap(editor) {
     const { id, width, height } = photo;
     seen = seenByPhoto.get(id) ?? new Seen([width, height]);
     seenByPhoto.set(id, seen);
-    if (seenByPhoto.size > REMEMBERED_PHOTOS) seenByPhoto.delete(seenByPhoto.keys().next().value);
+    const [oldestId] = seenByPhoto.keys();
+    if (seenByPhoto.size > REMEMBERED_PHOTOS) seenByPhoto.delete(oldestId);
   });
   editor.on("shapes", redraw);
   viewer.on("view", redraw);
@@ -47,7 +61,7 @@ export function minimap(editor) {
   editor.on("settled", ({ id, fingerprint }) => (picture.src = thumbnailUrl(id, fingerprint)));
   viewer.on("sharpness", (sharpness) => {
     if (sharpness !== "sharp") return;
-    seen.look(viewer.view);
+    seen?.look(viewer.openView);
     redraw();
   });
   canvas.onpointerdown = canvas.onpointermove = (event) => {
@@ -57,17 +71,18 @@ export function minimap(editor) {
     keys: ["V"],
     label: "Next part not yet seen closely",
     group: "Look",
-    run: () => viewer.view && sweep(viewer, seen),
+    run: () => viewer.view && seen && sweep(viewer, seen),
   });
   return element;
 }
 
+/** @param {Context} context @param {View} view @param {Cell[]} cells @param {Shape[]} shapes */
 function draw(context, view, cells, shapes) {
   const map = View.fitted(view.size, PORT);
   context.fillStyle = "rgba(45, 212, 191, 0.4)";
   for (const cell of cells.filter(({ isSeen }) => isSeen)) {
-    const xyxy = map.toScreen(cell.xyxy).map(Math.round);
-    context.fillRect(xyxy[0], xyxy[1], ...sides(xyxy));
+    const [x1, y1, x2, y2] = map.toScreen(cell.xyxy).map(Math.round);
+    context.fillRect(x1, y1, x2 - x1, y2 - y1);
   }
   for (const shape of shapes.length <= MOST_DOTS ? shapes : []) {
     if (shape.kind !== "box" && !shape.undecided) continue;
@@ -80,14 +95,16 @@ function draw(context, view, cells, shapes) {
   }
 }
 
+/** @param {Viewer} viewer @param {Point} mapPoint */
 function goTo(viewer, mapPoint) {
-  const { view } = viewer;
+  const view = viewer.openView;
   const scale = view.isFitted ? Math.max(view.scale * 2, 0.5) : view.scale;
   viewer.show(view.centredOn(View.fitted(view.size, PORT).toImage(mapPoint), scale).panned([0, 0]));
 }
 
+/** @param {Viewer} viewer @param {Seen} seen */
 function sweep(viewer, seen) {
-  const next = seen.nextView(viewer.view);
+  const next = seen.nextView(viewer.openView);
   if (!next) toast("You have seen all of this photo closely.", { tone: "good" });
-  viewer.show(next ?? viewer.view.fit);
+  viewer.show(next ?? viewer.openView.fit);
 }

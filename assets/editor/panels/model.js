@@ -2,9 +2,14 @@
 
 import { fill, h, plural } from "../dom.js";
 import { oncePerFrame } from "../paint.js";
-import { VERDICTS, tally } from "../shapes.js";
+import { tally, VERDICTS } from "../shapes.js";
 
+/** @import { Editor } from "../editor.js" */
+/** @import { ShownVerdict } from "../protocol.js" */
+
+/** @param {Editor} editor */
 export function modelPanel(editor) {
+  /** @returns {void} */
   const oninput = () => editor.setShown({ threshold: slider.valueAsNumber });
   const slider = h("input", {
     type: "range",
@@ -33,8 +38,8 @@ export function modelPanel(editor) {
     name.textContent = name.title = photo.model
       ? `Model: ${photo.model.name}`
       : "No model yet: draw boxes, then retrain.";
-    slider.min = Math.floor(photo.lowest_score * 100) / 100;
-    slider.value = threshold;
+    slider.min = String(Math.floor(photo.lowest_score * 100) / 100);
+    slider.value = String(threshold);
     value.textContent = threshold.toFixed(2);
     const chips = tally(shapes).map(([verdict, count]) => verdictChip(verdict, count));
     const otherwise = photo.predicted ? "Nothing to decide" : problem || "Predicting…";
@@ -49,6 +54,7 @@ export function modelPanel(editor) {
   return h("div", { class: "model" }, name, control, counts);
 }
 
+/** @param {ShownVerdict} verdict @param {number} count */
 function verdictChip(verdict, count) {
   const { label, many, meaning } = VERDICTS[verdict];
   return h("span", { class: `ls-chip ${verdict}`, title: meaning }, plural(count, label, many));

@@ -10,8 +10,13 @@ import { Bulk } from "./bulk.js";
 import { Card } from "./card.js";
 import { filterControls } from "./filters.js";
 
+/** @import { Editor } from "../editor.js" */
+/** @import { Filters, Photo, QueuePage, QueuedPhoto } from "../protocol.js" */
+/** @import { Around } from "../walk.js" */
+
 const PAGE_SIZE = 50;
 const NONE_PASSES = "No photo fits these filters.";
+/** @type {Record<string, string>} */
 const WHEN_EMPTY = {
   worth: "No unfinished photo fits. This order needs a model's predictions.",
   disagreement: "No done photo fits. This order compares done photos with a model's predictions.",
@@ -20,10 +25,12 @@ const WHEN_EMPTY = {
 export class Queue {
   #editor;
   #bulk;
+  /** @type {Map<number, Card>} */
   #cards = new Map();
   #offset = 0;
   #asked = 0;
   #revision = 0;
+  /** @type {Filters["order"]} */
   #order = "capture";
   // What to do once the queue or the neighbours are known.
   #hasNewFilters = false;
@@ -34,6 +41,7 @@ export class Queue {
   #forth = iconButton("next", "Next page", () => this.#turnTo(this.#offset + PAGE_SIZE));
   #offer;
 
+  /** @param {Editor} editor */
   constructor(editor) {
     this.#editor = editor;
     this.#bulk = new Bulk(editor);
@@ -59,9 +67,10 @@ export class Queue {
     this.#listen(editor);
   }
 
+  /** @param {Editor} editor */
   #listen(editor) {
     editor.on("pulse", ({ pulse, changed }) => {
-      if (!changed?.("revision", "photos", "last_prediction", "model", "classes")) return;
+      if (!pulse || !changed("revision", "photos", "last_prediction", "model", "classes")) return;
       this.#revision = pulse.revision;
       this.#load();
     });
@@ -84,7 +93,8 @@ export class Queue {
     new ResizeObserver(this.#wishThumbnails).observe(this.#list);
   }
 
-  async #follow({ position }) {
+  /** @param {Around} around */
+  async #follow({ position = null }) {
     if (!this.#followsPhoto || position === null) return;
     this.#followsPhoto = false;
     const offset = position - (position % PAGE_SIZE);
@@ -92,12 +102,14 @@ export class Queue {
     this.#scrollToOpen();
   }
 
+  /** @param {number} offset @param {{ resort: boolean }} [options] */
   #turnTo(offset, options) {
     this.#offset = offset;
     this.#list.scrollTop = 0;
     return this.#load(options);
   }
 
+  /** @returns {Promise<void>} */
   async #load({ resort = false } = {}) {
     const [editor, ticket, revision] = [this.#editor, ++this.#asked, this.#revision];
     // The banner tells of a server that is away, and the pulse of its return.
@@ -115,7 +127,10 @@ export class Queue {
     await this.#keepPhotoInQueue(queue.photos[0]);
   }
 
-  /** New filters keep the open photo if it passes them. A new ranking starts from its top. */
+  /**
+   * New filters keep the open photo if it passes them. A new ranking starts from its top.
+   * @param {Photo | undefined} first
+   */
   async #keepPhotoInQueue(first) {
     const editor = this.#editor;
     const { walk, filters } = editor;
@@ -129,8 +144,9 @@ export class Queue {
     if (first && isOutside && filters === editor.filters) await editor.open(first.id);
   }
 
+  /** @param {QueuePage} queue */
   #show({ photos, total, pending, starters }) {
-    const { order } = this.#editor.filters;
+    const { order = "capture" } = this.#editor.filters;
     this.#showCards(photos);
     if (!photos.length && !pending) {
       fill(this.#list, h("p", { class: "nothing" }, WHEN_EMPTY[order] ?? NONE_PASSES));
@@ -143,12 +159,16 @@ export class Queue {
     this.#offer.hidden = !starters || order === "varied";
   }
 
-  /** Cards that stay keep their elements, and so their thumbnails and the focus. */
+  /**
+   * Cards that stay keep their elements, and so their thumbnails and the focus.
+   * @param {QueuedPhoto[]} photos
+   */
   #showCards(photos) {
     const before = this.#cards;
+    /** @param {number} photoId @param {boolean} wholeRange */
     const onTick = (photoId, wholeRange) => this.#bulk.toggle(photoId, wholeRange);
     const cards = photos.map((photo) => before.get(photo.id) ?? new Card(photo, onTick));
-    cards.forEach((card, i) => card.describe(photos[i]));
+    for (const [i, card] of cards.entries()) card.describe(photos[i]);
     this.#cards = new Map(cards.map((card) => [card.photo.id, card]));
     if (String([...this.#cards.keys()]) !== String([...before.keys()])) {
       this.#list.replaceChildren(...cards.map(({ element }) => element));
@@ -161,12 +181,13 @@ export class Queue {
 
   #markOpen() {
     for (const [id, card] of this.#cards) {
-      card.link.setAttribute("aria-current", id === this.#editor.photoId);
+      card.link.ariaCurrent = String(id === this.#editor.photoId);
     }
   }
 
   #scrollToOpen() {
-    this.#cards.get(this.#editor.photoId)?.element.scrollIntoView({ block: "nearest" });
+    const { photoId } = this.#editor;
+    if (photoId) this.#cards.get(photoId)?.element.scrollIntoView({ block: "nearest" });
   }
 
   /** The open photo's card shows an edit at once, and not at the next pulse. */

@@ -3,15 +3,22 @@
 import { fill, h } from "../dom.js";
 import { remove } from "../edits.js";
 import { iconButton } from "../icons.js";
+import { targetOf } from "../narrowing.js";
 import { oncePerFrame } from "../paint.js";
 import { clamp, sides } from "../rectangles.js";
-import { VERDICTS } from "../shapes.js";
+import { isShown, VERDICTS } from "../shapes.js";
+
+/** @import { Decisions } from "../decisions.js" */
+/** @import { Editor } from "../editor.js" */
+/** @import { Shape } from "../shapes.js" */
 
 const ROW_HEIGHT = 28;
 
+/** @param {Editor} editor @param {Decisions} decisions */
 export function shapeList(editor, decisions) {
   const rows = h("div", { role: "listbox", "aria-label": "Boxes and predictions" });
   const element = h("div", { class: "shapes scrolls" }, rows);
+  /** @type {Shape[]} */
   let listed = [];
 
   const render = oncePerFrame(() => {
@@ -46,10 +53,14 @@ export function shapeList(editor, decisions) {
   return element;
 }
 
+/**
+ * @param {Editor} editor @param {Decisions} decisions @param {Shape} shape @param {number} index
+ */
 function row(editor, decisions, shape, index) {
   const isSelected = editor.selection.has(shape.key);
+  /** @param {MouseEvent} event */
   const onclick = (event) => {
-    if (event.target.closest("button")) return;
+    if (targetOf(event).closest("button")) return;
     if (!(event.shiftKey || event.ctrlKey || event.metaKey)) return decisions.goTo(shape);
     editor.select(
       isSelected
@@ -59,7 +70,11 @@ function row(editor, decisions, shape, index) {
   };
   const { name } = editor.classOf(shape.classId);
   const badge = shape.kind === "box" && editor.badges.get(shape.id);
-  const verdict = !shape.rejectionId && shape.verdict !== "proposal" && VERDICTS[shape.verdict];
+  const verdict =
+    !shape.rejectionId &&
+    shape.verdict !== "proposal" &&
+    isShown(shape.verdict) &&
+    VERDICTS[shape.verdict];
   return h(
     "div",
     {
@@ -80,6 +95,7 @@ function row(editor, decisions, shape, index) {
   );
 }
 
+/** @param {Editor} editor @param {Decisions} decisions @param {Shape} shape */
 function actions(editor, decisions, shape) {
   if (shape.kind === "box") {
     return iconButton("remove", "Delete (Del)", () => remove(editor, [shape]));

@@ -4,8 +4,11 @@ import { fill, h } from "../dom.js";
 import { oncePerFrame } from "../paint.js";
 import { proposalsOf } from "../shapes.js";
 
+/** @import { Editor } from "../editor.js" */
+
 const SAVE_LABELS = { saved: "Saved", saving: "Saving", failed: "Not saved" };
 
+/** @param {Editor} editor */
 export function statusbar(editor) {
   const hints = h("div", { class: "hints faint grow clip" });
   const zoom = h("span", { class: "faint", title: "Zoom" });
@@ -16,7 +19,7 @@ export function statusbar(editor) {
       hintsFor(editor).map(([key, text]) => h("span", {}, h("kbd", {}, key), text)),
     );
   };
-  editor.on("shapes selection mode", oncePerFrame(showHints));
+  editor.on(["shapes", "selection", "mode"], oncePerFrame(showHints));
   editor.viewer.on("view", () => {
     const { view } = editor.viewer;
     const text = view ? `${Math.round(view.scale * 100)}%` : "";
@@ -26,6 +29,7 @@ export function statusbar(editor) {
   return h("div", { class: "statusbar row" }, hints, zoom, save);
 }
 
+/** @param {Editor} editor */
 function hintsFor({ photo, shapes, selected, isDrawing }) {
   const [first] = selected;
   const next = ["Tab", "next"];
@@ -56,14 +60,12 @@ function hintsFor({ photo, shapes, selected, isDrawing }) {
     return [["Y", "replace its box"], ["X", "reject"], ["Ctrl+D", "add as another box"], next];
   }
   if (first) return [["Y", "accept"], ["X", "reject"], ["Drag", "adjust and accept"], next];
+  const tab = shapes.some(({ undecided }) => undecided) ? "next to decide" : "next box";
   return [
-    shapes.length > 0 && [
-      "Tab",
-      shapes.some(({ undecided }) => undecided) ? "next to decide" : "next box",
-    ],
-    proposalsOf(shapes).length > 0 && ["Shift+Y", "accept all"],
+    ...(shapes.length ? [["Tab", tab]] : []),
+    ...(proposalsOf(shapes).length ? [["Shift+Y", "accept all"]] : []),
     ["R", "draw a box"],
     ["D", "next photo"],
     ["?", "all keys"],
-  ].filter(Boolean);
+  ];
 }

@@ -7,6 +7,9 @@ import { photoLink } from "../links.js";
 import { statusChip } from "../statuses.js";
 import { redo, undo } from "../undo.js";
 
+/** @import { Editor } from "../editor.js" */
+
+/** @param {Editor} editor @param {{ toggleLight: () => void, showHelp: () => void }} actions */
 export function toolbar(editor, { toggleLight, showHelp }) {
   const { walk, viewer } = editor;
   return h(
@@ -29,6 +32,7 @@ export function toolbar(editor, { toggleLight, showHelp }) {
   );
 }
 
+/** @param {Editor} editor */
 function title(editor) {
   const element = h("div", { class: "title row grow" });
   editor.on("photo", (photo) => {
@@ -48,18 +52,20 @@ function title(editor) {
   return element;
 }
 
+/** @param {Editor} editor */
 function drawButton(editor) {
   const toggle = () => editor.setMode({ isDrawing: !editor.isDrawing });
   const element = button([icon("draw"), "Draw"], toggle, {
     class: "quiet",
     title: "Draw a box (R, W or N)",
   });
-  editor.on("mode opening", () => element.setAttribute("aria-pressed", editor.isDrawing));
+  editor.on(["mode", "opening"], () => (element.ariaPressed = String(editor.isDrawing)));
   return element;
 }
 
-/** The class of the selection, or else of the next box. */
+/** The class of the selection, or else of the next box. @param {Editor} editor */
 function classChoice(editor) {
+  /** @returns {void} */
   const onchange = () => reclass(editor, Number(select.value));
   const select = h("select", {
     class: "ls-input",
@@ -68,13 +74,13 @@ function classChoice(editor) {
     "aria-label": "Class",
   });
   const showChosen = () =>
-    (select.value = (!editor.isDrawing && editor.selected[0]?.classId) || editor.classId);
+    (select.value = String((!editor.isDrawing && editor.selected[0]?.classId) || editor.classId));
   editor.on("classes", () => {
     fill(
       select,
       options(editor.classes.map(({ id, name }, i) => [id, i < 9 ? `${i + 1} · ${name}` : name])),
     );
   });
-  editor.on("shapes selection mode", showChosen);
+  editor.on(["shapes", "selection", "mode"], showChosen);
   return select;
 }

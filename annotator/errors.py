@@ -28,11 +28,6 @@ def explain(error: BaseException) -> str:
             return explain(cause)
         case sqlite3.Error():
             return f"The project's database failed: {error}."
-        case ImportError(name="cv2") if ".so" in str(error):
-            return (
-                "This build of OpenCV needs a desktop's libraries; replace it with "
-                "`pip install --force-reinstall --no-deps opencv-python-headless`."
-            )
         case _:
             first_line = str(error).partition("\n")[0]
             return f"Unexpected {type(error).__name__}: {first_line}"

@@ -1,8 +1,9 @@
-"""Set up `.venv` with the project in it. Needs only the standard library."""
+"""Have uv set up `.venv` with the project in it. Runs on whichever Python the user has."""
 
 import hashlib
 import os
 import platform
+import re
 import shutil
 import subprocess
 import sys
@@ -10,46 +11,101 @@ from importlib.util import find_spec
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+_PROGRAMS = "Scripts" if os.name == "nt" else "bin"
 VENV = ROOT / ".venv"
-PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
-PYTHON = PROGRAMS / "python"
-PIP_INSTALL = (PYTHON, "-m", "pip", "install", "--disable-pip-version-check")
-RECIPES = ("pyproject.toml", "requirements.txt", "requirements-dev.txt", "package-lock.json")
+PYTHON = VENV / _PROGRAMS / "python"
+PYTHON_VERSION = (ROOT / ".python-version").read_text().strip()
+# Our own copy, because an older uv does not know the newer builds of torch.
+UV_HOME = ROOT / ".uv"
+UV = UV_HOME / _PROGRAMS / "uv"
+UV_VERSION = "0.14.0"
+LOCK = ROOT / "requirements.lock"
+RECIPES = (".python-version", "pyproject.toml", "requirements.lock", "package-lock.json")
 OPENSEADRAGON = ROOT / "assets" / "vendor" / "openseadragon.min.js"
 
 
 def install(*, tools: bool) -> None:
     """Install the app, with `tools` what its checks need too. Returns at once if that is done."""
     stamps = [VENV / "app.stamp", *([VENV / "tools.stamp"] if tools else [])]
-    recipe = _recipe()
-    if OPENSEADRAGON.exists() and all(s.exists() and s.read_text() == recipe for s in stamps):
+    if OPENSEADRAGON.exists() and all(map(is_current, stamps)):
         return
+    if reason := unsupported():
+        sys.exit(reason)
     print("Setting up .venv. The first time, this downloads a few gigabytes.", file=sys.stderr)
-    if not shutil.which("pip", path=PROGRAMS):
-        _make_venv()
-    run(*PIP_INSTALL, "--editable", ".[dev]" if tools else ".")
-    _prefer_headless_opencv()
+    install_uv()
+    if not _is_our_venv():
+        run(UV, "venv", "--clear", "--python", PYTHON_VERSION, VENV)
+    project = ("--editable", ".[dev]" if tools else ".")
+    torch_build = os.environ.get("UV_TORCH_BACKEND", "auto")
+    if not succeeds(*uv_install(*project), "--torch-backend", torch_build):
+        print("Trying again with the standard build of torch.", file=sys.stderr)
+        os.environ.pop("UV_TORCH_BACKEND", None)
+        run(*uv_install(*project))
     for stamp in stamps:
-        stamp.write_text(recipe)
+        mark_current(stamp)
 
 
-def install_chromium() -> None:
-    """Debian's own build where there is one, and Playwright's elsewhere."""
-    stamp = VENV / "chromium.stamp"
-    if shutil.which("chromium") or stamp.exists():
+def install_uv() -> None:
+    stamp = UV_HOME / f"{UV_VERSION}.stamp"
+    if stamp.exists():
         return
-    if _is_debian():
-        _apt_install("chromium")
-    else:
-        run(PYTHON, "-m", "playwright", "install", "--with-deps", "chromium")
-        stamp.touch()
+    # Debian and Ubuntu ship this part of Python separately.
+    if not find_spec("ensurepip") and shutil.which("apt-get"):
+        apt_install("python3-venv")
+    run(sys.executable, "-m", "venv", "--clear", UV_HOME)
+    pip = (UV_HOME / _PROGRAMS / "python", "-m", "pip", "--disable-pip-version-check")
+    run(*pip, "install", "--quiet", f"uv=={UV_VERSION}")
+    stamp.touch()
+
+
+def uv_install(*wanted: str) -> list[object]:
+    """The command that installs the locked versions, with no compiler."""
+    # By its name alone, because uv splits these two options at spaces.
+    locked = ("--constraints", LOCK.name, "--build-constraints", LOCK.name)
+    built = ("--only-binary", ":all:", "--no-binary", "lineside", "--compile-bytecode")
+    return [UV, "pip", "install", "--python", VENV, *locked, *built, *wanted]
+
+
+def unsupported() -> str:
+    """Why a library that we need has no build for this machine, or nothing."""
+    system, processor = platform.system(), platform.machine().lower()
+    if system == "Darwin" and processor != "arm64":
+        return "Lineside cannot run on an Intel Mac or on Python for Intel: torch has no build."
+    if system == "Darwin" and _older(platform.mac_ver()[0], "14"):
+        return "Lineside needs macOS 14 or newer: torch has no build for older versions."
+    glibc = "2.28" if processor == "x86_64" else "2.35"
+    if system == "Linux" and _older(platform.libc_ver()[1], glibc):
+        return f"Lineside needs a Linux with glibc {glibc} or newer: OpenVINO has no other build."
+    return ""
+
+
+def is_current(stamp: Path) -> bool:
+    return stamp.exists() and stamp.read_text() == _recipe()
+
+
+def mark_current(stamp: Path) -> None:
+    stamp.write_text(_recipe())
+
+
+def apt_install(package: str) -> None:
+    apt = ["apt-get"] if os.geteuid() == 0 else ["sudo", "apt-get"]
+    run(*apt, "update")
+    run(*apt, "install", "--yes", "--no-install-recommends", package)
 
 
 def run(*command: object) -> None:
-    words = [str(word) for word in command]
+    if not succeeds(*command):
+        sys.exit(f"Set-up stopped, because this failed: {' '.join(map(str, command))}")
+
+
+def succeeds(*command: object) -> bool:
     # Standard output is kept for the command that the user asked for.
-    if subprocess.run(words, cwd=ROOT, stdout=sys.stderr).returncode:
-        sys.exit(f"Set-up stopped, because this failed: {' '.join(words)}")
+    return not subprocess.run(list(map(str, command)), cwd=ROOT, stdout=sys.stderr).returncode
+
+
+def _older(version: str, wanted: str) -> bool:
+    have, want = ([int(part) for part in re.findall(r"\d+", each)] for each in (version, wanted))
+    return have < want
 
 
 def _recipe() -> str:
@@ -58,30 +114,8 @@ def _recipe() -> str:
     return hashlib.sha256(b"".join(texts)).hexdigest()
 
 
-def _make_venv() -> None:
-    if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit("Lineside needs Python 3.11 or newer.")
-    # Debian and Ubuntu ship this part of Python separately.
-    if not find_spec("ensurepip") and shutil.which("apt-get"):
-        _apt_install("python3-venv")
-    run(sys.executable, "-m", "venv", VENV)
-
-
-def _prefer_headless_opencv() -> None:
-    """Ultralytics and Albumentations ask for two builds of OpenCV, and the one written last wins.
-
-    The headless one does all that we need, and starts without libGL.
-    """
-    ask = "from importlib.metadata import version; print(version('opencv-python'))"
-    version = subprocess.check_output([str(PYTHON), "-c", ask], text=True).strip()
-    run(*PIP_INSTALL, "--force-reinstall", "--no-deps", f"opencv-python-headless=={version}")
-
-
-def _is_debian() -> bool:
-    return bool(shutil.which("apt-get")) and platform.freedesktop_os_release()["ID"] == "debian"
-
-
-def _apt_install(package: str) -> None:
-    apt = ["apt-get"] if os.geteuid() == 0 else ["sudo", "apt-get"]
-    run(*apt, "update")
-    run(*apt, "install", "--yes", "--no-install-recommends", package)
+def _is_our_venv() -> bool:
+    """One that pip made holds two builds of OpenCV in one folder, so it is not kept."""
+    settings = VENV / "pyvenv.cfg"
+    made_by_uv = f"version_info = {PYTHON_VERSION}"
+    return bool(shutil.which(PYTHON)) and made_by_uv in settings.read_text("utf-8")

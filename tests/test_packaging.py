@@ -3,9 +3,12 @@
 import ast
 import re
 import sys
+import tomllib
 from importlib.metadata import packages_distributions
 from pathlib import Path
 
+import pytest
+from packaging.requirements import Requirement
 from typer.main import get_command
 
 from annotator.cli import MODULES, build_app
@@ -15,7 +18,12 @@ PACKAGES = ("annotator", "detector", "storage")
 
 
 def canonical(name):
-    return re.sub(r"[-_.]+", "-", name).lower().removesuffix("-headless")
+    return re.sub(r"[-_.]+", "-", name).lower()
+
+
+def requirements(pattern):
+    lines = [line for file in ROOT.glob(pattern) for line in file.read_text().splitlines()]
+    return [Requirement(line) for line in lines if not line.startswith("#")]
 
 
 def imported_modules():
@@ -39,8 +47,27 @@ def test_the_requirements_are_what_the_code_imports():
     providers = packages_distributions()
     outside = set(imported_modules()) - {*PACKAGES, *sys.stdlib_module_names}
     imported = {canonical(providers.get(module, [module])[0]) for module in outside}
-    lines = (ROOT / "requirements.txt").read_text().splitlines()
-    assert {canonical(re.match(r"[\w.-]+", line)[0]) for line in lines} == imported
+    assert {canonical(each.name) for each in requirements("requirements.txt")} == imported
+
+
+@pytest.mark.parametrize("platform", ["linux", "darwin", "win32"])
+def test_the_lock_meets_every_requirement(platform):
+    """If this fails after a change to the requirements, run `python3 scripts/lock.py`."""
+
+    def applies(requirement):
+        return not requirement.marker or requirement.marker.evaluate({"sys_platform": platform})
+
+    locked = {
+        canonical(each.name): str(each.specifier).removeprefix("==")
+        for each in filter(applies, requirements("requirements.lock"))
+    }
+    for each in filter(applies, requirements("requirements*.txt")):
+        assert locked[canonical(each.name)] in each.specifier
+
+
+def test_the_package_requires_the_python_that_is_set_up():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    assert project["requires-python"] == ">=" + (ROOT / ".python-version").read_text().strip()
 
 
 def test_the_manual_has_every_command_and_option_and_no_others():

@@ -55,7 +55,8 @@ class Look:
     @classmethod
     def random(cls, rng: np.random.Generator, slenderness: float) -> Self:
         make = MAKES[rng.integers(len(MAKES))]
-        return cls(make, rng.choice(make.colours) * rng.uniform(0.9, 1.1), slenderness)
+        colour = np.array(rng.choice(make.colours)) * rng.uniform(0.9, 1.1)
+        return cls(make, colour, slenderness)
 
 
 def draw_random_insulator(

@@ -11,9 +11,10 @@ import psutil
 import pytest
 
 from annotator import listening
-from annotator.errors import explain
 from annotator.listening import LOOPBACK, listen
 from tests.served import APP, Server, wait_for_answer
+
+pytestmark = pytest.mark.slow
 
 
 def refusal(project, *options):
@@ -39,11 +40,6 @@ def test_the_network_is_not_served_without_logins(project):
 
 def test_a_file_that_is_no_certificate_is_told_plainly(project):
     assert "must hold a private key" in refusal(project, "--certificate", project.database)
-
-
-def test_opencv_without_its_libraries_is_told_plainly():
-    error = ImportError("libGL.so.1: cannot open shared object file", name="cv2")
-    assert "opencv-python-headless" in explain(error)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Ctrl+C would reach the whole console")

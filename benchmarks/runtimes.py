@@ -8,12 +8,14 @@ import numpy as np
 import onnxruntime
 import torch
 
-from benchmarks.harness import median_seconds, options, print_table
+from benchmarks.harness import median_seconds, options, print_table, scratch
 from detector.architecture import FAMILIES
-from detector.inference.onnx_export import candidate_onnx
+from detector.inference.graphs import export_graph, with_weights
 from detector.inference.openvino_runtime import OpenVinoRuntime
 from detector.inference.torch_runtime import TorchRuntime
+from detector.modelfile import save_model
 from detector.networks.network import Network
+from tests.stand_ins import card
 
 WINDOW = np.random.default_rng(0).integers(256, size=(1, 1504, 2016, 3), dtype=np.uint8)
 
@@ -21,7 +23,12 @@ WINDOW = np.random.default_rng(0).integers(256, size=(1, 1504, 2016, 3), dtype=n
 def main() -> None:
     options(__doc__).parse_args()
     network = Network(FAMILIES["c5ls"], 1).eval()
-    sparse = candidate_onnx(network)
+    with scratch() as folder:
+        save_model(folder / "model", network, card())
+        sparse, dense = (
+            with_weights(export_graph(network.architecture, sparse=each), folder / "model")
+            for each in (True, False)
+        )
     rows: list[tuple[str, float]] = []
     for dtype in (torch.float32, torch.bfloat16):
         in_torch = TorchRuntime(network, torch.device("cpu"), dtype)
@@ -33,7 +40,7 @@ def main() -> None:
     )
     for note, onnx, one_at_a_time in (
         ("one window at a time", sparse, True),
-        ("box branch on every cell", candidate_onnx(network, sparse=False), False),
+        ("box branch on every cell", dense, False),
         ("as used", sparse, False),
     ):
         runtime = OpenVinoRuntime(onnx, network.architecture, one_at_a_time=one_at_a_time)

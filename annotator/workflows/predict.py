@@ -13,7 +13,6 @@ from annotator.errors import explain
 from annotator.jobs.progress import SILENT, Progress
 from annotator.workflows.runtimes import open_detector
 from detector.boxes import Boxes
-from detector.card import read_card
 from detector.inference.detector import Detector, Source
 from detector.likeness import signature
 from storage.errors import StorageError
@@ -27,8 +26,6 @@ from storage.signatures import store_signatures
 
 # Each commit waits for the disk, and editors wait for the commit.
 SAVE_SECONDS = 0.5
-# Up to about here, compiling a network takes longer than it saves.
-BRIEF_PIXELS = 30_000_000
 
 
 @dataclass
@@ -64,9 +61,7 @@ def predict_photos(
     if not waiting:
         return Tally()
     progress.update(0, len(waiting), f"Loading {model.name}")
-    scale = read_card(model.file(project.folder)).scale
-    pixels = sum(scale.pixels_for(photo.size_wh) for photo in waiting)
-    detector = open_detector(project, model, "brief" if pixels < BRIEF_PIXELS else "survey", device)
+    detector = open_detector(project, model, "survey", device)
     return Predictor(project, model, detector).run(waiting, progress)
 
 

@@ -9,6 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
+from annotator import ASSETS
+from detector.architecture import Architecture
 from detector.card import ModelCard, read_card
 from detector.inference.detector import Detector
 from detector.inference.runtime import Runtime
@@ -16,12 +18,11 @@ from storage.files import replacing
 from storage.models import Model
 from storage.project import Project
 
-# Many photos; a few, with no time to compile; or one at a time, with somebody waiting for each.
-Workload = Literal["survey", "brief", "single"]
+# Many photos; or one at a time, with somebody waiting for each.
+Workload = Literal["survey", "single"]
 
-# Raise it when `CandidateNetwork` changes, so that older exports are not used.
-EXPORT_VERSION = 1
-KEPT_EXPORTS = 3
+# Those of the named architectures, so that nobody waits for an export.
+SHIPPED_GRAPHS = ASSETS / "graphs"
 GPU_TOOLS = ("nvidia-smi", "rocm-smi", "amd-smi")
 
 
@@ -31,11 +32,7 @@ def open_detector(
     """Its boxes carry the project's class ids."""
     file = model.file(project.folder)
     card = read_card(file)
-    export = project.cache / "networks" / f"{model.fingerprint}-{EXPORT_VERSION}.onnx"
-    if _is_cpu(device) and (workload != "brief" or export.is_file()):
-        runtime = _openvino(_exported(file, export), card, workload)
-    else:
-        runtime = _torch(file, device)
+    runtime = _openvino(project, file, card, workload) if _is_cpu(device) else _torch(file, device)
     return Detector(runtime, card.scale, model.class_ids)
 
 
@@ -56,24 +53,24 @@ def _torch(file: Path, device: str | None) -> Runtime:
     return TorchRuntime(load_model(file)[0], choose_device(device))
 
 
-def _openvino(onnx: bytes, card: ModelCard, workload: Workload) -> Runtime:
+def _openvino(project: Project, file: Path, card: ModelCard, workload: Workload) -> Runtime:
+    from detector.inference.graphs import with_weights
     from detector.inference.openvino_runtime import OpenVinoRuntime
 
+    onnx = with_weights(_graph(project, card.architecture), file)
     return OpenVinoRuntime(onnx, card.architecture, one_at_a_time=workload == "single")
 
 
-def _exported(file: Path, export: Path) -> bytes:
-    with suppress(FileNotFoundError):
-        return export.read_bytes()
-    from detector.inference.onnx_export import candidate_onnx
-    from detector.modelfile import load_model
+def _graph(project: Project, architecture: Architecture) -> bytes:
+    from detector.inference.graphs import export_graph, graph_name
 
-    onnx = candidate_onnx(load_model(file)[0])
+    name = graph_name(architecture)
+    cached = project.cache / "graphs" / name
+    for file in (SHIPPED_GRAPHS / name, cached):
+        with suppress(FileNotFoundError):
+            return file.read_bytes()
+    graph = export_graph(architecture)
     # The cache is a convenience: prediction goes on if it is deleted or the disk is full.
-    with suppress(OSError):
-        with replacing(export) as scratch:
-            scratch.write_bytes(onnx)
-        exports = sorted(export.parent.glob("*.onnx"), key=lambda each: each.stat().st_mtime)
-        for old in exports[:-KEPT_EXPORTS]:
-            old.unlink()
-    return onnx
+    with suppress(OSError), replacing(cached) as scratch:
+        scratch.write_bytes(graph)
+    return graph

@@ -6,7 +6,6 @@ from typing import Any, cast
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 from detector.inference.runtime import LOWEST_SCORE
 from detector.networks.network import Network
@@ -27,19 +26,27 @@ class CandidateNetwork(nn.Module):
 
     `sparse` runs the box branch around those cells alone. The result is the same, and it saves 7%
     with a trained network, for which they are few.
+
+    It takes over the layers of `network`, so give it a copy.
     """
 
     def __init__(self, network: Network, *, sparse: bool = False) -> None:
         super().__init__()
-        fused = fused_copy(network)
         self.sparse = sparse
-        self.body, self.head = fused.model[:-1], fused.head
-        self.kept = set(fused.save)
-        self.strides = [int(stride) for stride in fused.head.stride]
+        # So that each weight has the name that it has in a model file.
+        for name, part in network.parts().items():
+            self.add_module(name, part)
+        self.body = list(network.model[:-1])
+        self.kept = set(network.save)
+        head = network.head
+        self.levels = list(zip(head.f, map(int, head.stride), head.cv2, head.cv3, strict=True))
+        if sparse:
+            for first, second, _ in cast(Any, head.cv2):
+                first.conv.padding = second.conv.padding = (0, 0)
         self.eval().requires_grad_(False)
 
     def forward(self, pixels: Tensor) -> tuple[Tensor, ...]:
-        features = pixels.permute(0, 3, 1, 2).to(next(self.body.parameters()).dtype) / 255
+        features = pixels.permute(0, 3, 1, 2).to(next(self.parameters()).dtype) / 255
         outputs = {}
         for layer in self.body:
             outputs[-1] = features
@@ -49,25 +56,33 @@ class CandidateNetwork(nn.Module):
             )
             if layer.i in self.kept:
                 outputs[layer.i] = features
-        levels = [self._level(level, outputs[i]) for level, i in enumerate(self.head.f)]
+        levels = [
+            self._level(outputs[source], stride, box_branch, class_branch)
+            for source, stride, box_branch, class_branch in self.levels
+        ]
         return tuple(torch.cat(parts) for parts in zip(*levels, strict=True))
 
-    def _level(self, level: int, features: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        class_logits = self.head.cv3[level](features).float().permute(0, 2, 3, 1)
+    def _level(
+        self, features: Tensor, stride: int, box_branch: nn.Sequential, class_branch: nn.Sequential
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        class_logits = class_branch(features).float().permute(0, 2, 3, 1)
         places = (class_logits.amax(dim=3) >= _LOWEST_LOGIT).nonzero()
         window, row, column = places.unbind(1)
         logits, classes = class_logits[window, row, column].max(dim=1)
         if self.sparse:
-            bins = _branch_at(self.head.cv2[level], features, places)
+            bins = _branch_at(box_branch, features, places)
         else:
-            bins = self.head.cv2[level](features).permute(0, 2, 3, 1)[window, row, column]
-        strides = torch.full_like(classes, self.strides[level])
+            bins = box_branch(features).permute(0, 2, 3, 1)[window, row, column]
+        strides = torch.full_like(classes, stride)
         return torch.stack([window, row, column, strides, classes], dim=1), logits, bins.float()
 
 
 def _branch_at(branch: nn.Sequential, features: Tensor, places: Tensor) -> Tensor:
-    """Two 3 x 3 convolutions and a 1 x 1, on the 5 x 5 patch that each place depends on."""
-    first, second, last = cast(Any, branch)
+    """Two unpadded 3 x 3 convolutions and a 1 x 1, on the 5 x 5 patch around each place."""
+    if torch.compiler.is_exporting():
+        # Batch normalisation asks. The exported graph runs with no places too.
+        torch._check(places.shape[0] > 0)
+    first, second, last = branch
     _, channels, height, width = features.shape
     offsets = torch.arange(-2, 3, device=features.device)
     window, row, column = places[:, :, None, None].unbind(1)
@@ -78,6 +93,6 @@ def _branch_at(branch: nn.Sequential, features: Tensor, places: Tensor) -> Tenso
     # Each convolution would have padded the picture's edge with zeros.
     mask = inside[:, None].to(features.dtype)
     for block in (first, second):
-        patches = block.act(functional.conv2d(patches * mask, block.conv.weight, block.conv.bias))
+        patches = block(patches * mask)
         mask = mask[:, :, 1:-1, 1:-1]
     return last(patches).flatten(1)

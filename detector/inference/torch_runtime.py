@@ -1,4 +1,4 @@
-"""PyTorch as the runtime: for GPUs, and for weights that are too fresh to be worth compiling."""
+"""PyTorch as the runtime: for GPUs, and for weights that are still being trained."""
 
 import os
 import threading
@@ -7,7 +7,7 @@ import numpy as np
 import torch
 
 from detector.hardware import cpu_has_bf16, describe_device
-from detector.inference.candidate_network import CandidateNetwork
+from detector.inference.candidate_network import CandidateNetwork, fused_copy
 from detector.inference.runtime import LARGEST_WINDOW, Candidates, pixels_in_memory
 from detector.networks.network import Network
 
@@ -29,7 +29,7 @@ class TorchRuntime:
         # One lane is in the network while the others decode.
         self.lanes = 2 if on_cpu else min(max(os.cpu_count() or 1, 2), MOST_DECODERS)
         self._device = device
-        self._network = CandidateNetwork(network).to(device, dtype)
+        self._network = CandidateNetwork(fused_copy(network)).to(device, dtype)
         self._network.to(memory_format=torch.channels_last)
         self._turn = threading.Lock()
 

@@ -70,7 +70,7 @@ def _answer(project: Project, *, line: Connection, progress: Progress) -> Result
     while line.poll(WARM_SECONDS):
         model, *previews = line.recv()
         if not detector or model != loaded:
-            loaded, detector = model, open_detector(project, model, "brief")
+            loaded, detector = model, open_detector(project, model, "survey")
         found = detect_in_previews(detector, *previews)
         line.send([boxes[boxes.scores >= model.threshold] for boxes in found])
     return {}

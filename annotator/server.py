@@ -2,6 +2,7 @@
 
 import socket
 import threading
+from collections.abc import AsyncIterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +17,7 @@ from starlette.concurrency import run_in_threadpool
 from annotator import ASSETS
 from annotator.errors import EXPECTED, MACHINE_FAULTS, explain
 from annotator.folders import ANYWHERE, Folders
+from annotator.jobs.priority import note_editor_activity
 from annotator.jobs.workers import end_workers
 from annotator.ui.window import Window, appearance
 from annotator.web import findings, identity, review, tiles
@@ -42,7 +44,7 @@ def create_app(project: Project, team: Team | None = None) -> FastAPI:
     app = FastAPI(docs_url=None, redoc_url=None, openapi_url=None)
     app.state.project = project
     for router in ROUTERS:
-        app.include_router(router)
+        app.include_router(router, dependencies=[Depends(_note_activity)])
     for kind in (*EXPECTED, *MACHINE_FAULTS):
         app.add_exception_handler(kind, _refuse)
     # Gradio has taken /assets and /static.
@@ -106,6 +108,16 @@ def _mount_window(app: FastAPI, project: Project, team: Team | None) -> None:
         **QUIET_OPTIONS,
         **appearance(),
     )
+
+
+async def _note_activity(request: Request) -> AsyncIterator[None]:
+    """Before and after each of the editor's requests, except the one that it makes by itself."""
+    wanted_by_person = request.scope["endpoint"] is not review.get_pulse
+    if wanted_by_person:
+        note_editor_activity(request.app.state.project)
+    yield
+    if wanted_by_person:
+        note_editor_activity(request.app.state.project)
 
 
 def _refuse(_request: Request, error: Exception) -> JSONResponse:

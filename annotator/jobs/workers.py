@@ -5,15 +5,12 @@ import math
 import multiprocessing
 import os
 import signal
-import sys
 import threading
 import time
 import traceback
 from contextlib import suppress
 from multiprocessing.process import BaseProcess
 from pathlib import Path
-
-import psutil
 
 from annotator.errors import WorkflowError
 from annotator.jobs.job import Job, JobState, Work
@@ -41,7 +38,6 @@ def start_job(project: Project, name: str, work: Work) -> None:
         # Registered after multiprocessing's own hook, which would wait for the worker.
         atexit.unregister(end_workers)
         atexit.register(end_workers)
-        _lower_priority(psutil.Process(worker.pid))
 
 
 def ensure_job(project: Project, name: str, work: Work) -> None:
@@ -88,14 +84,6 @@ def _is_alive(job: Job) -> bool:
         worker = _workers.get((job.project.folder, job.name))
         starting = worker and worker.is_alive() and job.stored_state().phase == "running"
     return bool(starting) or job.is_held()
-
-
-def _lower_priority(process: psutil.Process) -> None:
-    """The reviewer gets the processor first."""
-    if sys.platform == "win32":
-        process.nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
-    else:
-        process.nice(min(process.nice() + 19, 19))
 
 
 def _work(folder: Path, name: str, work: Work) -> None:

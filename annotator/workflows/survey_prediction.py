@@ -6,6 +6,7 @@ import time
 from sqlalchemy import func, select
 
 from annotator.jobs.job import Result
+from annotator.jobs.priority import Background
 from annotator.jobs.progress import SILENT, Progress, Relay
 from annotator.jobs.workers import await_job, ensure_job, job_state
 from annotator.workflows import lookahead
@@ -79,7 +80,7 @@ class _Yielding(Relay):
     """Holds the work back for training and for open photos, and ends it for a new active model."""
 
     def __init__(self, project: Project, outer: Progress, following: Model | None) -> None:
-        super().__init__(outer)
+        super().__init__(Background(project, outer))
         self._project, self._following = project, following
         self._done = self._total = self._next_glance = 0.0
         self._outdated = False

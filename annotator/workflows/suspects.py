@@ -14,6 +14,7 @@ from sqlalchemy import ColumnElement, Connection, select
 
 from annotator.errors import WorkflowError, explain
 from annotator.jobs.job import Result
+from annotator.jobs.priority import Background
 from annotator.jobs.progress import SILENT, Progress
 from annotator.jobs.workers import ensure_job, job_state, start_job
 from annotator.workflows.crops import Crop, cut_crops
@@ -114,6 +115,7 @@ def describe_crops(
     with project.reading() as db:
         shown_in = list_photos(db, among(photos.c.id, waiting))
     described, problems = 0, []
+    progress = Background(project, progress)
     for done, photo in enumerate(shown_in):
         if progress.stop_requested():
             break

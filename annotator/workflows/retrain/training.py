@@ -3,6 +3,7 @@
 from typing import Any
 
 from annotator.errors import WorkflowError, explain
+from annotator.jobs.priority import Background
 from annotator.jobs.progress import SILENT, Progress
 from annotator.workflows.models import add_model_file
 from annotator.workflows.promotion import judge_new_model
@@ -53,7 +54,7 @@ def _carry_out(
     if run.plan:
         run.save(project)
     try:
-        session = Session(project, run, clock, progress)
+        session = Session(project, run, clock, Background(project, progress))
         _drop_older_checkpoints(project, run)
         session.learn()
         scored_ids = [example.photo.id for example in session.prepared.validation]

@@ -18,6 +18,7 @@ from annotator.cli.console import (
 )
 from annotator.errors import WorkflowError
 from annotator.workflows.retrain import training
+from annotator.workflows.retrain.gpu_check import gpu_warning
 from annotator.workflows.retrain.runs import DEFAULT_MINUTES, SCRATCH, Settings
 from annotator.workflows.retrain.splits import SplitPreset
 from annotator.workflows.study import StudyName, run_study
@@ -67,6 +68,8 @@ def train(
         device=device,
         seed=seed,
     )
+    if device is None and (warning := gpu_warning()):
+        typer.echo(warning, err=True)
     work = training.resume if resume else partial(training.retrain, settings=settings)
     began = psutil.Process().create_time()
     outcome = run_job(Project(project), training.JOB, partial(work, began=began))

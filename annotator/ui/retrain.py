@@ -13,6 +13,7 @@ from annotator.ui.page import Page, job_status, notice, plainly
 from annotator.ui.retrain_settings import ExpertSettings
 from annotator.ui.runs import curve_plots, run_figures
 from annotator.workflows.retrain import training
+from annotator.workflows.retrain.gpu_check import gpu_warning_for_server
 from annotator.workflows.retrain.overview import Overview, caveats, facts, overview
 from annotator.workflows.retrain.runs import DEFAULT_MINUTES, Run
 from annotator.workflows.survey_prediction import start_survey_after
@@ -35,6 +36,7 @@ def build(page: Page) -> None:
             details = gr.HTML(elem_id="run-facts")
             expert = ExpertSettings(page)
         with gr.Column():
+            gpu = gr.HTML(elem_id="gpu-warning", visible=False)
             status = gr.HTML(elem_id="run-status")
             plots = curve_plots()
     shown = gr.State({})
@@ -67,6 +69,12 @@ def build(page: Page) -> None:
     ]
     for listen in (page.timer(1).tick, page.tab.select, *(click.then for click in clicks)):
         listen(refresh, shown, outputs, show_progress="hidden")
+    page.on_show(_gpu_notice, outputs=gpu)
+
+
+def _gpu_notice() -> gr.HTML:
+    warning = gpu_warning_for_server()
+    return gr.HTML(notice(warning, "warn"), visible=bool(warning))
 
 
 def _buttons(now: Overview) -> list[gr.Button]:

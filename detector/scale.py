@@ -2,14 +2,13 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 import numpy as np
 from pydantic import BaseModel, Field, PositiveInt
 
 from detector.boxes import areas, sides
 
-Number = TypeVar("Number", int, float)
 _Reductions = Annotated[
     tuple[Annotated[float, Field(ge=1, le=1000)], ...], Field(min_length=1, max_length=4)
 ]
@@ -86,5 +85,5 @@ def _same_camera(side: int, other: int) -> bool:
     return max(side, other) / min(side, other) < SAME_CAMERA
 
 
-def _nearest(choices: Iterable[Number], wanted: float) -> Number:
+def _nearest[Number: float](choices: Iterable[Number], wanted: float) -> Number:
     return min(choices, key=lambda choice: abs(math.log(choice / wanted)))

@@ -1,7 +1,7 @@
 """Insert many rows at the speed of SQLite itself."""
 
 from collections.abc import Sequence
-from itertools import chain
+from itertools import batched, chain
 from typing import Any
 
 from sqlalchemy import Connection, Table
@@ -19,7 +19,6 @@ def insert_rows(
     """
     names = ", ".join(f'"{table.c[column].name}"' for column in columns)
     blanks = f"({', '.join('?' * len(columns))})"
-    for start in range(0, len(rows), ROWS_A_STATEMENT):
-        part = rows[start : start + ROWS_A_STATEMENT]
+    for part in batched(rows, ROWS_A_STATEMENT):
         statement = f"INSERT INTO {table.name} ({names}) VALUES {', '.join([blanks] * len(part))}"
         db.exec_driver_sql(statement, tuple(chain.from_iterable(part)))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import wraps
 from html import escape
-from typing import Any, ParamSpec, TypeVar
+from typing import Any
 
 import gradio as gr
 import plotly.graph_objects as go
@@ -13,9 +13,6 @@ from annotator.errors import EXPECTED, MACHINE_FAULTS, explain
 from annotator.folders import Folders
 from annotator.jobs.job import JobState
 from storage.project import Project
-
-P = ParamSpec("P")
-R = TypeVar("R")
 
 TRUTH_BLUE = "#2f7df6"
 SERIES_COLOURS = ("#0d9488", "#d97706", "#7c3aed", "#db2777", "#65a30d", "#64748b")
@@ -50,7 +47,7 @@ class Page:
         return timer
 
 
-def plainly(handler: Callable[P, R]) -> Callable[P, R]:
+def plainly[**P, R](handler: Callable[P, R]) -> Callable[P, R]:
     """Show a handler's expected failures as one sentence."""
 
     @wraps(handler)

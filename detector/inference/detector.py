@@ -4,7 +4,7 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
-from typing import Generic, TypeVar
+from itertools import batched
 
 import cv2
 import numpy as np
@@ -15,7 +15,6 @@ from detector.inference.runtime import Candidates, Runtime
 from detector.inference.windows import Window, plan_windows
 from detector.scale import WorkingScale
 
-Key = TypeVar("Key")
 Size = tuple[int, int]
 Read = Callable[[float], np.ndarray]
 """Gives a photo's upright RGB pixels, so many times smaller than the original."""
@@ -39,7 +38,7 @@ class _Pass:
 
 
 @dataclass(frozen=True)
-class Source(Generic[Key]):
+class Source[Key]:
     """A photo to look at. `key` is the caller's own, and comes back with the result."""
 
     key: Key
@@ -65,7 +64,7 @@ class Detector:
         self._look(passes)
         return self._merged(passes)
 
-    def stream(
+    def stream[Key](
         self, sources: Iterable[Source[Key]], tolerated: tuple[type[Exception], ...] = ()
     ) -> Iterator[tuple[Key, Boxes | Exception]]:
         """Results in order, with decoding and the network overlapped.
@@ -85,7 +84,7 @@ class Detector:
             finally:
                 lanes.shutdown(cancel_futures=True)
 
-    def _batches(self, sources: Iterable[Source[Key]]) -> Iterator[list[Source[Key]]]:
+    def _batches[Key](self, sources: Iterable[Source[Key]]) -> Iterator[list[Source[Key]]]:
         batch: list[Source[Key]] = []
         pixels = 0.0
         for source in sources:
@@ -98,7 +97,7 @@ class Detector:
         if batch:
             yield batch
 
-    def _detect_all(
+    def _detect_all[Key](
         self, sources: list[Source[Key]], tolerated: tuple[type[Exception], ...]
     ) -> list[tuple[Key, Boxes | Exception]]:
         photos: list[list[_Pass] | Exception] = []
@@ -130,11 +129,11 @@ class Detector:
                 by_shape[window.size_wh].append((each, window))
         for (width, height), alike in by_shape.items():
             step = max(self.runtime.batch_pixels // (width * height), 1)
-            for batch in (alike[start : start + step] for start in range(0, len(alike), step)):
+            for batch in batched(alike, step):
                 found = self.runtime(np.stack([window.cut(each.pixels) for each, window in batch]))
                 self._hand_out(found, batch)
 
-    def _hand_out(self, found: Candidates, batch: list[tuple[_Pass, Window]]) -> None:
+    def _hand_out(self, found: Candidates, batch: Sequence[tuple[_Pass, Window]]) -> None:
         boxes = found.boxes
         if self._class_ids is not None:
             boxes = Boxes(boxes.xyxy, self._class_ids[boxes.classes], boxes.scores)

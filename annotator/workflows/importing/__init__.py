@@ -5,7 +5,7 @@ import getpass
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import islice
+from itertools import batched
 from pathlib import Path
 from typing import Any
 
@@ -124,8 +124,7 @@ def _record(
     if cut_short:
         return True
     for name, identity, output in scored.outputs(arrivals):
-        remaining = iter(output.items())
-        while part := dict(islice(remaining, scored.BATCH_PHOTOS)):
+        for part in map(dict, batched(output.items(), scored.BATCH_PHOTOS)):
             with project.writing() as db:
                 scored.record_output(db, recorder, name, identity, part)
     with project.writing() as db:

@@ -1,6 +1,7 @@
 """Changing photos' status without teaching the model what nobody has said."""
 
 from collections.abc import Sequence
+from itertools import batched
 
 from sqlalchemy import ColumnElement, select
 
@@ -59,8 +60,7 @@ def _proposals(edit: Edit, photo_ids: list[int], threshold: float | None) -> lis
         return []
     lowest = model.threshold if threshold is None else min(threshold, model.threshold)
     rows = []
-    for start in range(0, len(photo_ids), PHOTOS_AT_ONCE):
-        some = photo_ids[start : start + PHOTOS_AT_ONCE]
+    for some in batched(photo_ids, PHOTOS_AT_ONCE):
         found = Assessment(edit.db, some, model.id, lowest)
         sure = found.predictions.boxes.scores >= lowest
         rows += found.predictions[found.proposals & sure & ~found.left_undecided].as_rows()

@@ -5,6 +5,13 @@ from storage.project import Project
 from tests.offline import NetworkWatch
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "browser" in item.fixturenames:
+            item.add_marker("slow")
+
+
 @pytest.fixture
 def project(tmp_path):
     opened = Project(tmp_path / "project")

@@ -50,6 +50,7 @@ def test_a_broken_shed_shows_in_its_place_only():
     assert 80 < columns.min() < columns.max() < 160
 
 
+@pytest.mark.slow
 def test_a_seed_gives_one_view_at_any_size():
     (small, small_boxes), (_, large_boxes) = (render_scene(3, (n, n * 3 // 4)) for n in (800, 2400))
     assert np.array_equal(small, render_scene(3, (800, 600))[0])
@@ -57,6 +58,7 @@ def test_a_seed_gives_one_view_at_any_size():
     assert iou(3 * small_boxes.xyxy, large_boxes.xyxy).diagonal().min() > 0.75
 
 
+@pytest.mark.slow
 def test_the_demo_is_a_flight_to_retrain_on_and_is_added_once(project):
     added = add_demo(project, size_wh=SMALL_WH)
     with project.reading() as db:

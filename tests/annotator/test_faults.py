@@ -31,6 +31,8 @@ from tests.fixtures.make import save_patterned_model
 from tests.reviewer import Reviewer, kill_mid_edit
 from tests.served import Server, lineside
 
+pytestmark = pytest.mark.slow
+
 
 def rows(project, *tables):
     with project.reading() as db:

@@ -133,6 +133,7 @@ def test_the_latest_wish_is_served_first_and_an_unreadable_one_is_passed_over(
     assert seen == [[], [4], [4], [1, 4], [1, 2, 4]]
 
 
+@pytest.mark.slow
 def test_a_worker_that_cannot_load_its_model_says_why(project):
     photo = add_photo(project)
     model = add_hollow_model(project, "lost")
@@ -142,6 +143,7 @@ def test_a_worker_that_cannot_load_its_model_says_why(project):
     assert "no model file" in lookahead.predict_first(project, [photo.id])
 
 
+@pytest.mark.slow
 def test_the_starter_serves_the_editor_and_a_command_at_once(project):
     first, *_ = add_photos(project, 3)
     assert lookahead.predict_first(project, [first.id]) is None

@@ -64,6 +64,7 @@ def test_check_finds_rows_without_their_photo(project):
     assert "3 of the rows of boxes refer to missing photos" in str(check(project)["problems"])
 
 
+@pytest.mark.slow
 def test_damage_is_found_and_the_documented_restore_mends_it(project):
     add_photos(project, 2)
     assert lineside(project.folder, "check")["ok"]

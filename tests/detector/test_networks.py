@@ -76,6 +76,7 @@ def test_every_parameter_gets_a_gradient(architecture):
 
 
 @every_variant
+@pytest.mark.slow
 def test_it_overfits_a_few_pictures(architecture):
     torch.manual_seed(0)
     pictures, steps = FixedPictures(), 35
@@ -92,6 +93,7 @@ def test_it_overfits_a_few_pictures(architecture):
     assert any(map50_after_a_round() > 0.9 for _ in range(5))
 
 
+@pytest.mark.slow
 def test_every_variant_loads_in_a_fresh_process(tmp_path):
     expected = {}
     for name, architecture in VARIANTS.items():

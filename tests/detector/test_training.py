@@ -83,6 +83,7 @@ def test_windows_hold_every_box_and_rejection_whole(seed, count):
     assert np.allclose(covered(windows, as_xyxy((0, 0, 2000, 1500))), 1)
 
 
+@pytest.mark.slow
 def test_worker_processes_make_the_same_batches(tmp_path):
     patches = [white_bar(tmp_path, Truth(Boxes.of(BAR)))]
     maker = PictureMaker(patches, 64, Variety(), WeatherMix())
@@ -132,6 +133,7 @@ def new_trainer(tmp_path):
     return make
 
 
+@pytest.mark.slow
 def test_a_restored_trainer_takes_the_very_same_steps(new_trainer, tmp_path):
     first, second = new_trainer(), new_trainer()
     first.step(0.1)

@@ -101,6 +101,7 @@ def test_motion_blur_leaves_an_object_where_its_box_is():
         assert centre == pytest.approx((32, 32), abs=0.75)
 
 
+@pytest.mark.slow
 def test_weather_needs_neither_torch_nor_the_internet(offline, monkeypatch):
     monkeypatch.delenv("NO_ALBUMENTATIONS_UPDATE", raising=False)
     script = (

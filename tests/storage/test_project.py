@@ -143,6 +143,7 @@ def test_a_migration_that_breaks_references_is_rolled_back(project, next_release
     assert dump(project.database) == before
 
 
+@pytest.mark.slow
 def test_a_kill_during_a_migration_changes_nothing(project, next_release):
     before = dump(project.database)
     # The small page cache makes the half-done work reach the disk.

@@ -50,6 +50,7 @@ def pictures_in(folder):
     return [np.asarray(Image.open(io.BytesIO(base64.b64decode(each)))) for each in found]
 
 
+@pytest.mark.slow
 def test_the_command_writes_one_row_a_finding(project, flight, tmp_path):
     result = lineside(project.folder, "report", "--out", tmp_path / "отчёт", "--survey", "Flight")
     assert (result["findings"], result["photos"], result["not_reviewed"]) == (2, 5, 2)

@@ -136,6 +136,7 @@ print(json.dumps(rows, default=lambda array: array.tolist()))
 """
 
 
+@pytest.mark.slow
 def test_ultralytics_loads_yolo(filled, tmp_path):
     export(filled, format="yolo", out=tmp_path / "out")
     command = [sys.executable, "-c", LOAD_YOLO, tmp_path / "out" / "data.yaml"]
@@ -215,6 +216,7 @@ def test_crops_show_their_boxes_at_full_size(project, tmp_path):
     assert red[12:48, 12:108].min() > 180 > red[:7].max()
 
 
+@pytest.mark.slow
 def test_the_commands(tmp_path):
     folder = tmp_path / "project"
     added = lineside(

@@ -20,6 +20,8 @@ from storage.schema.labels import boxes
 from tests.factories import add_photo, add_photos, scatter
 from tests.fixtures.make import save_patterned_model
 
+pytestmark = pytest.mark.slow
+
 SIZE_WH = (96, 72)
 QUICK = Settings(epochs=2, size="n", start=SCRATCH, device="cpu", weather=WeatherMix(share=0))
 

@@ -121,6 +121,7 @@ def test_a_bulk_change_is_one_undo_that_spares_photos_changed_since(project, ann
     assert statuses == ["started", "approved", "started"]
 
 
+@pytest.mark.slow
 def test_eight_reviewers_on_two_photos_lose_no_acknowledged_edit(project, client):
     photo_ids = [add_photo(project, status="new").id for _ in range(2)]
 

@@ -1,6 +1,9 @@
 """Workers keep their priority, and background work pauses for the editor alone."""
 
 import os
+import re
+import subprocess
+import sys
 from types import SimpleNamespace
 
 import psutil
@@ -86,3 +89,13 @@ def own_priority(_project, progress):
 def test_a_worker_has_the_priority_of_any_other_program(project):
     start_job(project, "probe", own_priority)
     assert await_job(project, "probe").result == {"nice": psutil.Process().nice()}
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="Other builds of torch have another OpenMP.")
+def test_torch_in_a_training_worker_does_not_spin_for_long(monkeypatch):
+    monkeypatch.delenv("GOMP_SPINCOUNT")
+    monkeypatch.setenv("OMP_DISPLAY_ENV", "verbose")
+    command = [sys.executable, "-c", "import annotator.workflows.retrain.training, torch"]
+    settings = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    assert set(re.findall(r"GOMP_SPINCOUNT = '(\d+)'", settings)) == {"10000"}

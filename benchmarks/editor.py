@@ -22,7 +22,7 @@ from annotator.workflows.models import STARTER
 from annotator.workflows.retrain import training
 from annotator.workflows.retrain.runs import Settings
 from benchmarks.composite import make_composite
-from benchmarks.harness import data_set, options, print_table, scratch
+from benchmarks.harness import data_set, median_seconds, options, print_table, scratch
 from benchmarks.viewing.survey import make_survey, scatter_boxes
 from storage.project import Project
 from tests.editor_page import WINDOW, EditorPage
@@ -196,6 +196,25 @@ def review_a_while(desk: Desk) -> tuple[float, float]:
     return median(saves), median(steps)
 
 
+def busy_machine(desk: Desk) -> None:
+    """Other programs, as many as there are cores, compute without a pause."""
+
+    def until_predicted() -> None:
+        desk.editor.open(next(desk.unseen))
+        while not desk.editor.state()["predicted"]:
+            desk.look(50)
+
+    idle = median_seconds(until_predicted, repeats=3)
+    command = [sys.executable, "-c", "while True: pass"]
+    others = [subprocess.Popen(command) for _ in range(os.cpu_count() or 1)]
+    try:
+        busy = median_seconds(until_predicted, repeats=3, warm_up=0)
+    finally:
+        for other in others:
+            other.kill()
+    print_table("From opening a photo to its predictions, s", ("Idle", "Busy"), [(idle, busy)])
+
+
 def memory(desk: Desk) -> None:
     """Straight through a flight, with a look at every fifth photo at native size."""
     assert desk.server.process
@@ -215,7 +234,7 @@ def memory(desk: Desk) -> None:
 
 
 PARTS: dict[str, Callable[[Desk], None]] = {
-    part.__name__: part for part in (opening, zooming, frames, under_load, memory)
+    part.__name__: part for part in (opening, zooming, frames, under_load, busy_machine, memory)
 }
 
 

@@ -79,7 +79,8 @@ def main() -> None:
     install(tools=True)
     npm = install_javascript_tools()
     if options.quick:
-        for_pytest += ["-m", "not slow"]
+        for_pytest += ["-m", "not slow", "-n", "logical", "--maxprocesses=4", "--dist=loadfile"]
+        os.environ["OMP_NUM_THREADS"] = "1"
     else:
         install_chromium()
     failed = []

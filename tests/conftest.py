@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 
 from annotator.jobs.workers import end_workers
@@ -12,8 +14,17 @@ def pytest_collection_modifyitems(items):
             item.add_marker("slow")
 
 
+@pytest.fixture(scope="session")
+def empty_project(tmp_path_factory):
+    """Made once, because migrating takes longer than most tests."""
+    made = Project(tmp_path_factory.mktemp("empty"))
+    made.close()
+    return made.folder
+
+
 @pytest.fixture
-def project(tmp_path):
+def project(tmp_path, empty_project):
+    shutil.copytree(empty_project, tmp_path / "project")
     opened = Project(tmp_path / "project")
     yield opened
     end_workers()

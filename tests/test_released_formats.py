@@ -37,6 +37,7 @@ def holds(actual, wanted):
     return actual == wanted
 
 
+@pytest.mark.slow
 def test_its_model_files_compute_the_same(frozen):
     for name, outputs in expected(frozen, "outputs").items():
         assert outputs_of(frozen / name) == pytest.approx(outputs, rel=1e-3, abs=1e-4)

@@ -79,6 +79,7 @@ def test_the_demo_is_a_flight_to_retrain_on_and_is_added_once(project):
         assert done_photos(db) == [real]
 
 
+@pytest.mark.slow
 def test_a_stopped_demo_leaves_nothing(project):
     class StopsAfterOne(Progress):
         done = 0

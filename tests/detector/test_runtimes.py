@@ -108,6 +108,7 @@ def assert_graph_is_the_network(graph, model, file):
 
 
 @pytest.mark.parametrize(("family", "size"), list(product(FAMILIES, "ns")))
+@pytest.mark.slow
 def test_each_shipped_graph_computes_what_its_network_does(family, size, tmp_path):
     """If this fails after a change to a network, run `python -m scripts.graphs`."""
     architecture = FAMILIES[family].but(size=size)
@@ -116,6 +117,7 @@ def test_each_shipped_graph_computes_what_its_network_does(family, size, tmp_pat
 
 
 @pytest.mark.parametrize("count", [1, 80])
+@pytest.mark.slow
 def test_one_graph_serves_any_number_of_classes(count, tmp_path):
     architecture = card().architecture
     model = random_model(architecture, classes=tuple(map(str, range(count))))
@@ -138,6 +140,7 @@ def test_weights_of_another_network_are_refused(change, tmp_path):
         with_weights(shipped_graph(described.architecture), tmp_path / "model")
 
 
+@pytest.mark.slow
 def test_openvino_agrees_within_its_precision(model, tmp_path):
     network, described = model
     save_model(tmp_path / "model", *model)

@@ -155,6 +155,7 @@ def short_of_memory(room):
     return network
 
 
+@pytest.mark.slow
 def test_the_batch_shrinks_until_it_fits(new_trainer):
     trainer = new_trainer(short_of_memory(room=3))
     assert trainer.step(0).isfinite().all()

@@ -43,6 +43,7 @@ def damaged_box(project, inspector, survey):
     return box
 
 
+@pytest.mark.slow
 def test_a_defect_flagged_in_one_survey_teaches_the_next(project, inspector):
     inspector.flag(damaged_box(project, inspector, "Spring"))
     survey_id = add_photos(project, 4)[0].survey_id
@@ -55,6 +56,7 @@ def test_a_defect_flagged_in_one_survey_teaches_the_next(project, inspector):
     assert damaged not in suspects_first(project, survey_id)
 
 
+@pytest.mark.slow
 def test_only_new_or_moved_boxes_are_described_and_none_is_left_off(project, inspector):
     kept, lost = add_photos(project, 2)
     lost_boxes, (moved, *_) = inspector.boxes_of(lost), inspector.boxes_of(kept)

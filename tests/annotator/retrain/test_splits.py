@@ -105,6 +105,7 @@ def test_both_sides_get_a_box_when_boxes_are_rare():
 
 @settings(max_examples=60, derandomize=True, deadline=None)
 @given(st.integers(0, 9999), st.integers(6, 60), st.integers(0, 60))
+@pytest.mark.slow
 def test_splits_stay_put_and_no_kin_straddle_them(seed, first, added):
     rng = np.random.default_rng(seed)
     seconds = rng.choice([2, 2, 4, 60], first + added).cumsum().tolist()

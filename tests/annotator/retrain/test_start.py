@@ -28,6 +28,7 @@ def releases(tmp_path, monkeypatch):
         server.shutdown()
 
 
+@pytest.mark.slow
 def test_coco_weights_are_fetched_once_and_a_failure_says_what_to_do(project, releases):
     settings = Settings(start=COCO, size="n")
     with pytest.raises(WorkflowError, match=r"fetch http://\S+/yolov8n.pt and start from"):

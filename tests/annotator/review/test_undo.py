@@ -29,6 +29,7 @@ def edit_at_random(window, rng):
 
 
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.slow
 def test_undo_redo_and_restore_revisit_every_state(photo, ann, seed):
     rng = random.Random(seed)
     states = [ann.state]

@@ -1,10 +1,12 @@
 """What every benchmark shares: its options, timing and tables."""
 
 import argparse
+import multiprocessing
 import statistics
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -28,6 +30,12 @@ def data_set(data: Path | None, name: str) -> Path | None:
 def scratch() -> Iterator[Path]:
     with tempfile.TemporaryDirectory(prefix="lineside-", ignore_cleanup_errors=True) as folder:
         yield Path(folder)
+
+
+def apart[Result](function: Callable[..., Result], *arguments: object) -> Result:
+    """Call it in a fresh process."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+        return process.submit(function, *arguments).result()
 
 
 def seconds(work: Callable[[], object]) -> float:

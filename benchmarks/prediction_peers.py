@@ -24,28 +24,31 @@ SLICE = 640
 class Peers:
     """Made after `detector.yolo` is imported, which keeps Ultralytics offline."""
 
-    def __init__(self, model_file: Path, class_ids: tuple[int, ...], folder: Path) -> None:
+    def __init__(
+        self, model_file: Path, class_ids: tuple[int, ...], folder: Path, device: str = "cpu"
+    ) -> None:
         from ultralytics import YOLO
 
         network, self.card = load_model(model_file)
         torch.save({"model": network}, folder / "peer.pt")
         self.yolo = YOLO(folder / "peer.pt", task="detect")
         self.class_ids, self.folder = np.array(class_ids), folder
-        self.yolo.predict(np.zeros((64, 64, 3), np.uint8), device="cpu", verbose=False)
+        self.options = {"device": device, "quantize": 32 if device == "cpu" else 16}
+        self.yolo.predict(np.zeros((64, 64, 3), np.uint8), verbose=False, **self.options)
 
     def reduction(self, photo: Photo) -> float:
         """The peers make only our finest pass, which is to the advantage of their time."""
         return self.card.scale.reductions_for(photo.size_wh)[0]
 
     def yolo_from_file(self, photo: Photo) -> Boxes:
-        return self._yolo(photo, photo.file(self.folder), 1)
+        return self.yolo_on(photo, photo.file(self.folder), 1)
 
     def yolo_reduced(self, photo: Photo) -> Boxes:
         reduction = self.reduction(photo)
         bgr = cv2.cvtColor(photo.pixels(self.folder, reduction), cv2.COLOR_RGB2BGR)
-        return self._yolo(photo, bgr, reduction)
+        return self.yolo_on(photo, bgr, reduction)
 
-    def _yolo(self, photo: Photo, image: Path | np.ndarray, enlargement: float) -> Boxes:
+    def yolo_on(self, photo: Photo, image: Path | np.ndarray, enlargement: float) -> Boxes:
         _use_every_core()
         side = GRID * math.ceil(max(photo.size_wh) / self.reduction(photo) / GRID)
         (result,) = self.yolo.predict(
@@ -54,10 +57,10 @@ class Peers:
             conf=LOWEST_SCORE,
             iou=SAME_OBJECT_IOU,
             max_det=10_000,
-            device="cpu",
             verbose=False,
+            **self.options,
         )
-        rows = result.boxes.data.numpy()
+        rows = result.boxes.data.float().cpu().numpy()
         classes = self.class_ids[rows[:, 5].astype(int)]
         return Boxes.of(enlargement * rows[:, :4], classes, rows[:, 4])
 

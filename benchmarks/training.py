@@ -1,16 +1,14 @@
 """Training from scratch beside stock Ultralytics: whole wall time, and score on test photos."""
 
-import multiprocessing
 import time
-from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from annotator.workflows.truth import done_photos, truths_of
 from benchmarks.composite import make_composite
-from benchmarks.harness import data_set, options, print_table, scratch
+from benchmarks.harness import apart, data_set, options, print_table, scratch
 from benchmarks.training_peer import predict_stock, train_stock
 from detector.scoring import score
 from storage.project import Project
@@ -46,21 +44,16 @@ class Race:
 
     def stock(self, minutes: float, side: int, recipe: dict[str, Any]) -> list[object]:
         began = time.time()
-        _apart(train_stock, self.export, self.size, side, began + 60 * minutes, self.device, recipe)
+        apart(train_stock, self.export, self.size, side, began + 60 * minutes, self.device, recipe)
         wall = time.time() - began
         project = Project(self.project)
         with project.reading() as db:
             test = done_photos(db, photos.c.split == "test")
             truths = truths_of(db, (photo.id for photo in test))
         files = [photo.file(project.folder) for photo in test]
-        found = _apart(predict_stock, self.export, files, side, self.device)
+        found = apart(predict_stock, self.export, files, side, self.device)
         scores = score(found, [truths[photo.id] for photo in test])
         return [f"Stock YOLOv8 at {side} px", wall, scores.map50, scores.map50_95]
-
-
-def _apart(function: Callable[..., Any], *arguments: Any) -> Any:
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-        return process.submit(function, *arguments).result()
 
 
 def composites(train: Path, test: Path, folder: Path) -> tuple[Path, Path]:

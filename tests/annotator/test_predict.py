@@ -1,6 +1,5 @@
 """The survey and the open photos' worker."""
 
-import shutil
 import threading
 import time
 from pathlib import Path
@@ -151,6 +150,6 @@ def test_the_starter_serves_the_editor_and_a_command_at_once(project):
     assert lineside(project.folder, "predict")["photos"] == 2
     assert job_state(project, lookahead.JOB).phase == "running"
 
-    shutil.rmtree(project.cache)
     lookahead.predict_first(project, [add_photo(project).id])
     wait_for(lambda: photos_left(project, active_model(project)) == 0)
+    assert not (project.cache / "graphs").exists(), "The starter's graph is shipped."

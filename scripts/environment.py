@@ -18,7 +18,7 @@ PYTHON_VERSION = (ROOT / ".python-version").read_text().strip()
 # Our own copy, because an older uv does not know the newer builds of torch.
 UV_HOME = ROOT / ".uv"
 UV = UV_HOME / _PROGRAMS / "uv"
-UV_VERSION = "0.14.0"
+UV_VERSION = "0.14.1"
 LOCK = ROOT / "requirements.lock"
 RECIPES = (".python-version", "pyproject.toml", "requirements.lock", "package-lock.json")
 OPENSEADRAGON = ROOT / "assets" / "vendor" / "openseadragon.min.js"
